@@ -1,0 +1,1 @@
+"""The add-in workbook, its installer, and the example workbooks."""

@@ -1,0 +1,1 @@
+"""The two Books: a file on disk, and a live workbook."""

@@ -1,0 +1,1 @@
+"""Each use case once, written against a Book."""

@@ -1,0 +1,1 @@
+"""Models: training them, judging them and forecasting with them."""

@@ -1,0 +1,1 @@
+"""NN, Layer and Unit as users see them."""

@@ -1,0 +1,1 @@
+"""What xlnn's sheets contain. Plain descriptions; no I/O."""
