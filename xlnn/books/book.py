@@ -1,0 +1,34 @@
+"""What a command may ask of a workbook, whether it is a file or open in Excel."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from xlnn.data.grid import Grid
+from xlnn.sheets.sheet import Sheet
+
+
+class Book(Protocol):
+    @property
+    def name(self) -> str:
+        """The file's name, for messages."""
+
+    def titles(self) -> list[str]:
+        """Every worksheet, in order."""
+
+    def names(self) -> Mapping[str, str]:
+        """The workbook-level names, and what each refers to."""
+
+    def read(self, reference: str) -> Grid:
+        """The cells of a sheet, an address, an Excel table or a defined name."""
+
+    def own_sheets(self) -> Mapping[str, str]:
+        """The title of each sheet that xlnn wrote with a key, by key."""
+
+    def title_for(self, key: str | None, wish: str) -> str:
+        """The title that `put` would give such a sheet, so that formulas can refer to it."""
+
+    def put(self, sheets: Sequence[Sheet]) -> list[str]:
+        """Add or rewrite sheets and their names, show the first, and return their titles."""
+
+    def remove(self, keys: Sequence[str]) -> None:
+        """Delete xlnn's own sheets and their names."""

@@ -1,0 +1,118 @@
+"""From values in the user's units to a network's inputs, and from its outputs back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnn.data.reading import Reading, Values
+
+Features = NDArray[np.float32]
+FARTHEST = 1e6  # scaled values stop here, so that float32 sums stay finite
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """One column's preparation.
+
+    A category gives one 0/1 feature per label; a blank or unseen one gives all zeros. Any other column gives
+    (value - center) / spread, then a ramp from 0 to 1 between each pair of knots, then a 0/1 blank flag.
+    """
+
+    reading: Reading
+    center: float = 0.0
+    spread: float = 1.0
+    fill: float = 0.0  # stands in for a blank
+    low: float = 0.0  # the training range
+    high: float = 0.0
+    flag_blanks: bool = False
+    knots: tuple[float, ...] = ()
+
+    @property
+    def is_category(self) -> bool:
+        return self.reading.kind == "category"
+
+    @property
+    def width(self) -> int:
+        if self.is_category:
+            return len(self.reading.labels)
+        return 1 + max(len(self.knots) - 1, 0) + self.flag_blanks
+
+    def encode(self, values: Values, out: Features) -> None:
+        """Fill `out`, (rows, width), from this column's values."""
+        if self.is_category:
+            out[:] = values[:, None] == np.arange(self.width)
+            return
+        blank = np.isnan(values)
+        values = np.where(blank, self.fill, values)
+        out[:, 0] = np.clip((values - self.center) / self.spread, -FARTHEST, FARTHEST)
+        if self.knots:
+            knots = np.array(self.knots)
+            out[:, 1 : len(knots)] = np.clip((values[:, None] - knots[:-1]) / np.diff(knots), 0, 1)
+        if self.flag_blanks:
+            out[:, -1] = blank
+
+    def decode(self, outputs: Values) -> Values:
+        """A numeric target's outputs, in the user's units."""
+        return outputs * self.spread + self.center
+
+
+@dataclass(frozen=True)
+class Preparation:
+    inputs: tuple[Prepared, ...]
+    targets: tuple[Prepared, ...]
+
+    @cached_property
+    def input_spans(self) -> list[slice]:
+        """Where each input's features lie."""
+        return _spans(self.inputs)
+
+    @cached_property
+    def output_spans(self) -> list[slice]:
+        """Where each target's outputs lie."""
+        return _spans(self.targets)
+
+    def features(self, values: Values) -> Features:
+        return _encode(self.inputs, self.input_spans, values)
+
+    def outputs(self, values: Values) -> Features:
+        """What the networks should answer for these targets."""
+        return _encode(self.targets, self.output_spans, values)
+
+
+def _spans(columns: Sequence[Prepared]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(accumulate((column.width for column in columns), initial=0))]
+
+
+def _encode(columns: Sequence[Prepared], spans: Sequence[slice], values: Values) -> Features:
+    out = np.empty((len(values), spans[-1].stop), np.float32)
+    for index, (column, span) in enumerate(zip(columns, spans, strict=True)):
+        column.encode(values[:, index], out[:, span])
+    return out
+
+
+def storable(number: float) -> float:
+    """The nearest number that survives a spreadsheet's 15 digits."""
+    return float(f"{number:.14g}")
+
+
+def prepare(reading: Reading, values: Values, scaling: str = "z-score") -> Prepared:
+    """Fit one column's preparation. `values` holds training rows only."""
+    known = values[~np.isnan(values)]
+    if reading.kind == "category" or not known.size:
+        return Prepared(reading)
+    low, high = float(known.min()), float(known.max())
+    center, spread = {
+        "z-score": (known.mean(), known.std()),
+        "[0,1]": (low, high - low),
+        "[-1,1]": ((low + high) / 2, (high - low) / 2),
+        "none": (0.0, 1.0),
+    }[scaling]
+    column = Prepared(reading, storable(center), storable(spread) if high > low else 1.0)
+    fill = storable(float(np.median(known)))
+    return replace(
+        column, fill=fill, low=storable(low), high=storable(high), flag_blanks=known.size < values.size
+    )

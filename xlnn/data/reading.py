@@ -1,0 +1,26 @@
+"""How a column's cells become values. A model stores this, so prediction reads as training did."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnn.data.cells import Label
+
+Kind = Literal["number", "category", "boolean", "date"]
+
+# (rows, columns). A number is itself, a date its serial in the 1900 calendar, a boolean 0 or 1, and a
+# category its label's index. A blank is NaN.
+Values = NDArray[np.float64]
+UNSEEN = -1  # the value of a category that training never met
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str
+    kind: Kind
+    labels: tuple[Label, ...] = ()  # of a category
+    decimal: str | None = None  # "point" or "comma", for numbers stored as text
+    dates: str | None = None  # "day-first" or "month-first", for dates stored as text
+    position: int = 0  # in the training table, for rows that come with no header
