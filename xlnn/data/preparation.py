@@ -116,3 +116,9 @@ def prepare(reading: Reading, values: Values, scaling: str = "z-score") -> Prepa
     return replace(
         column, fill=fill, low=storable(low), high=storable(high), flag_blanks=known.size < values.size
     )
+
+
+def prepare_columns(
+    readings: Sequence[Reading], values: Values, scaling: str = "z-score"
+) -> tuple[Prepared, ...]:
+    return tuple(prepare(reading, values[:, index], scaling) for index, reading in enumerate(readings))
