@@ -1,0 +1,77 @@
+"""What the engine needs to know of a layer, and where each weight lies in the flat parameter buffer.
+
+The buffer holds every layer's weights, then every layer's biases. A layer's weights are (fan-in, units), and
+each of those rows is padded with zeros to a whole number of vectors, so that kernels have no ragged ends.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Shape = tuple[int, ...]
+Floats = NDArray[np.float32]
+
+LANES = 8  # numbers in one vector
+ACTIVATIONS = ("linear", "relu", "leaky", "sigmoid", "tanh", "bipolar", "softmax", "silu", "softplus", "exp")
+
+
+class Design(Protocol):
+    """A layer that has its place in a network."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def activation(self) -> str: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def window(self) -> Shape: ...
+    @property
+    def stride(self) -> Shape: ...
+    @property
+    def margins(self) -> tuple[tuple[int, int], ...]: ...
+    @property
+    def rate(self) -> float: ...
+    @property
+    def input_shape(self) -> Shape: ...
+    @property
+    def output_shape(self) -> Shape: ...
+    @property
+    def weight_shape(self) -> tuple[int, int]: ...
+
+
+def padded(count: int) -> int:
+    return -(-count // LANES) * LANES
+
+
+def zeros(count: int) -> Floats:
+    """A buffer that starts on a cache line. A vector may be read across its end."""
+    raw = np.zeros(count + 32, np.float32)
+    start = -raw.ctypes.data % 64 // 4
+    return raw[start : start + count]
+
+
+class Layout:
+    def __init__(self, layers: Sequence[Design]) -> None:
+        self.shapes = [layer.weight_shape for layer in layers]
+        self.biases_start = sum(padded(units) * fan_in for units, fan_in in self.shapes)
+        self.size = self.biases_start + sum(padded(units) for units, _ in self.shapes)
+
+    def blocks(self, buffer: Floats) -> list[tuple[Floats, Floats]]:
+        """Each layer's padded weights (fan-in, units) and biases, as views of `buffer`."""
+        found = []
+        weights_at, bias_at = 0, self.biases_start
+        for units, fan_in in self.shapes:
+            pitch = padded(units)
+            weights = buffer[weights_at : weights_at + fan_in * pitch].reshape(fan_in, pitch)
+            found.append((weights, buffer[bias_at : bias_at + pitch]))
+            weights_at += fan_in * pitch
+            bias_at += pitch
+        return found
+
+    def views(self, buffer: Floats) -> list[tuple[Floats, Floats]]:
+        """Each layer's weights (units, fan-in) and biases without the padding, as views of `buffer`."""
+        pairs = zip(self.blocks(buffer), self.shapes, strict=True)
+        return [(weights.T[:units], bias[:units]) for (weights, bias), (units, _) in pairs]
