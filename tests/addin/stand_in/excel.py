@@ -1,0 +1,56 @@
+"""A stand-in for Excel on Windows: pyopenvba's in-memory workbooks under xlwings' real Windows code."""
+
+import itertools
+import time
+from contextlib import contextmanager
+
+import xlwings
+from pyopenvba.apps.excel import Application, ExcelApplication, Workbook
+from pyopenvba.interpreter import VBAInt
+
+from tests.addin.stand_in import windows
+from tests.addin.stand_in.com import Dispatched
+from tests.addin.stand_in.recorded import extend
+
+OK, CANCEL, YES, NO = 1, 2, 6, 7
+_handles = itertools.count(1001)
+
+extend(Application, "Hwnd", lambda application: VBAInt(application.window))
+extend(Workbook, "Date1904", lambda book: vars(book).get("date1904", False))
+
+
+class Excel:
+    def __init__(self):
+        self.model = ExcelApplication()
+        self.application = self.model.application
+        self.application.window = next(_handles)
+        windows.WINDOWS[self.application.window] = self
+        self.api = Dispatched(self.application, self)
+        self.calls = 0  # from Python to Excel
+        self.seconds = 0.0  # of processor time spent being Excel
+        self.messages = []
+        self.answers = []  # to the next questions
+        self._inside = False
+        self.app = xlwings.App(impl=windows.load().App(xl=self.application.window))
+
+    def add(self):
+        """A new workbook, as an xlwings Book. Its `.api.target` is pyopenvba's own object."""
+        return self.app.books.add()
+
+    def open(self, path):
+        return self.app.books[self.model.open_workbook(path).name]
+
+    def show(self, text, style=0):
+        """A message box."""
+        self.messages.append(text)
+        return self.answers.pop(0) if style & 15 else OK
+
+    @contextmanager
+    def working(self):
+        """Count the time inside as Excel's."""
+        nested, self._inside, start = self._inside, True, time.process_time()
+        try:
+            yield
+        finally:
+            self._inside = nested
+            self.seconds += 0 if nested else time.process_time() - start
