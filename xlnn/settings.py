@@ -48,6 +48,11 @@ class Setting:
         return self.field.replace("_", "-")
 
     @property
+    def options(self) -> tuple[str, ...]:
+        """What a drop-down offers."""
+        return ("yes", "no") if self.kind == "switch" else self.choices
+
+    @property
     def expected(self) -> str:
         limits = f"from {self.at_least:g} to {self.at_most:g}"
         limits = f"of at least {self.at_least:g}" if self.at_most == MOST else limits

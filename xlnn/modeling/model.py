@@ -52,6 +52,7 @@ class Model:
     history: tuple[Epoch, ...] = ()
     samples_trained: int = 0
     stopped: str = ""  # which rule ended training, in words
+    trained_on: str = ""  # a fingerprint of the rows, so that resuming never tests on rows it has met
     created: dt.datetime | None = None
     saved: dt.datetime | None = None
     series: Series | None = None  # of a forecasting model

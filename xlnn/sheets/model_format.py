@@ -1,11 +1,9 @@
 """The words of the model sheet, shared by its writer and its reader. docs/model-format.md explains them."""
 
-from xlnn.errors import SettingError
-
 MAGIC = "xlnn model"
 FORMAT_VERSION = 1
 NAME_PREFIX = "nn_"
-LONGEST_NAME = 100
+REPORT_ROLES = ("report", "rows", "classes", "images")  # sheets that describe one training of a model
 DATE_FORMAT = "%Y-%m-%d %H:%M:%S"
 
 CONSTANTS = ("center", "spread", "fill", "low", "high")  # fields of Prepared, one row each
@@ -14,8 +12,6 @@ MORE = "more"  # begins a row that continues the row above
 
 def plain_name(name: str) -> str:
     """A model's name in the characters that Excel allows in a defined name."""
-    if len(name) > LONGEST_NAME:
-        raise SettingError(f"The model's name has {len(name)} characters. Use at most {LONGEST_NAME}.")
     return "".join(letter if letter.isalpha() or letter in "0123456789" else "_" for letter in name)
 
 

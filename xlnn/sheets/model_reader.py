@@ -31,6 +31,7 @@ _FACTS = (
     "created",
     "saved",
     "samples trained",
+    "trained on",
     "stopped",
     "cutoff",
     "networks",
@@ -55,9 +56,7 @@ def locate_model(grid: Grid) -> tuple[Model, Places]:
     if parser.breaks:
         row = parser.breaks[0]
         if row.key == MORE:
-            raise ModelError(
-                f"The unit at {row.address(0)} is too wide for one row, and so for formulas. Use a smaller network."
-            )
+            raise ModelError(f"The unit at {row.address(0)} is too wide for formulas. Use a smaller network.")
         raise ModelError(
             f"Rows were inserted above {row.address(0)}. Delete them, so that formulas can use this block."
         )
@@ -86,6 +85,7 @@ class _Parser:
             settings=self._settings(facts["name"], facts["cutoff"]),
             history=self._history(),
             samples_trained=facts["samples trained"].integer(),
+            trained_on=facts["trained on"].text(),
             stopped=facts["stopped"].text(),
             created=_moment(facts["created"]),
             saved=_moment(facts["saved"]),

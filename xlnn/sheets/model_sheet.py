@@ -96,6 +96,7 @@ def _facts(model: Model, wrap: int) -> Rows:
         ["created", stamp(model.created)],
         ["saved", stamp(model.saved)],
         ["samples trained", model.samples_trained],
+        ["trained on", model.trained_on or None],
         ["stopped", model.stopped or None],
         ["cutoff", model.settings.cutoff],
         ["networks", len(model.members)],
@@ -117,7 +118,14 @@ def _layout(model: Model, wrap: int) -> str:
         for c in (*preparation.inputs, *preparation.targets)
     ]
     networks = [(member.network.input_shape, member.network.text, member.first) for member in model.members]
-    assumed = (columns, len(preparation.inputs), networks, wrap, model.settings.positive)
+    assumed = (
+        columns,
+        len(preparation.inputs),
+        networks,
+        wrap,
+        model.settings.positive,
+        model.settings.cutoff is None,
+    )
     return "L" + hashlib.sha256(repr(assumed).encode()).hexdigest()[:12]
 
 

@@ -1,0 +1,5 @@
+import sys
+
+from xlnn.cli import main
+
+sys.exit(main())

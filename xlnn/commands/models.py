@@ -1,0 +1,136 @@
+"""The named models in a workbook."""
+
+import datetime as dt
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from xlnn.books.book import Book
+from xlnn.data.grid import Grid
+from xlnn.errors import ModelError, SettingError
+from xlnn.modeling.model import Model
+from xlnn.modeling.wording import listed
+from xlnn.sheets.model_format import REPORT_ROLES, defined_name, plain_name, sheet_key
+from xlnn.sheets.model_reader import read_model
+from xlnn.sheets.model_sheet import model_sheet
+
+LONGEST_NAME = 100
+LONGEST_GUESS = 22  # characters, so that "Report <name>" fits on a sheet's tab
+
+
+def owned_names(book: Book, role: str) -> list[str]:
+    """The names that have a sheet with this role, such as "setup"."""
+    return [key.partition(".")[2] for key in book.own_sheets() if key.partition(".")[0] == role]
+
+
+def model_names(book: Book) -> list[str]:
+    return owned_names(book, "model")
+
+
+def find_name(book: Book, name: str | None, role: str = "model") -> str:
+    """The name as the workbook spells it. With None, the only one there is."""
+    names = owned_names(book, role)
+    if not names:
+        raise ModelError(
+            f"{book.name} has no {role} sheet. Make one with `xlnn train FILE --target COLUMN`, or from the ribbon."
+        )
+    if name is None:
+        if len(names) > 1:
+            raise ModelError(
+                f"{book.name} has {role} sheets for {listed(names, 20)}. Choose one with --name."
+            )
+        return names[0]
+    for wanted in (name, name.removeprefix("nn_")):
+        if found := _spelling(names, wanted):
+            return found
+    raise ModelError(f'{book.name} has no {role} named "{name}". It has {listed(names, 20)}.')
+
+
+def model_grid(book: Book, name: str | None = None) -> Grid:
+    name = find_name(book, name)
+    covered = _spelling(list(book.names()), defined_name(name))
+    return book.read(covered or book.own_sheets()[sheet_key("model", name)])
+
+
+def load_model(book: Book, name: str | None = None) -> Model:
+    model = read_model(model_grid(book, name))
+    name = find_name(book, name)
+    return model if plain_name(model.name) == name else named(model, name)
+
+
+def named(model: Model, name: str) -> Model:
+    return replace(model, name=name, settings=replace(model.settings, name=name))
+
+
+def dated(model: Model, start: Model | None = None) -> Model:
+    """Stamped as saved now. A continued model keeps the day it was created."""
+    now = dt.datetime.now().replace(microsecond=0)
+    return replace(model, created=(start or model).created or now, saved=now)
+
+
+def choose_name(book: Book, wish: str | None, targets: Sequence[str], forecasts: bool = False) -> str:
+    """The name to save under. Without a wish, only a model of the same targets is ever replaced."""
+    taken = model_names(book)
+    if wish is not None:
+        if len(wish) > LONGEST_NAME:
+            raise SettingError(f"The model's name has {len(wish)} characters. Use at most {LONGEST_NAME}.")
+        if (held := _spelling(taken, wish)) and held != wish and not _same_name(book, held, wish):
+            raise ModelError(
+                f'"{wish}" would share the Excel name {defined_name(held)} with another model. Choose another name.'
+            )
+        return held if held and plain_name(wish) != held else wish
+    words = re.sub("_+", "_", plain_name(targets[0][:60])).strip("_") or "model"
+    stem = (
+        words if len(words) <= LONGEST_GUESS else words[: LONGEST_GUESS + 1].rsplit("_", 1)[0][:LONGEST_GUESS]
+    )
+    others = list(book.names())
+    number = 1
+    while True:
+        name = stem if number == 1 else f"{stem}_{number}"
+        if held := _spelling(taken, name):
+            if _predicts(book, held, targets, forecasts):
+                return held
+        elif not _spelling(others, defined_name(name)):
+            return name
+        number += 1
+
+
+def save_model(book: Book, model: Model) -> list[str]:
+    """Write the model's sheet, and drop reports of the model that it replaces."""
+    model = named(model, choose_name(book, model.name, []))
+    titles = book.put([model_sheet(dated(model))])
+    remove_sheets(book, model.name, REPORT_ROLES)
+    return titles
+
+
+def delete_model(book: Book, name: str | None) -> None:
+    """The setup and any published sheets stay, since they hold what the user typed."""
+    remove_sheets(book, find_name(book, name), ("model", *REPORT_ROLES))
+
+
+def remove_sheets(book: Book, name: str, roles: Sequence[str]) -> None:
+    owned = book.own_sheets()
+    if keys := [key for role in roles if (key := sheet_key(role, name)) in owned]:
+        book.remove(keys)
+
+
+def _spelling(names: Sequence[str], wanted: str) -> str | None:
+    """Excel compares names without regard to case."""
+    return next((name for name in names if name.casefold() == plain_name(wanted).casefold()), None)
+
+
+def _same_name(book: Book, held: str, wish: str) -> bool:
+    try:
+        return wish.casefold() in (held.casefold(), load_model(book, held).name.casefold())
+    except ModelError:
+        return True  # a damaged model may be trained again
+
+
+def _predicts(book: Book, name: str, targets: Sequence[str], forecasts: bool) -> bool:
+    try:
+        model = load_model(book, name)
+    except ModelError:
+        return False
+    return [t.reading.name for t in model.preparation.targets] == list(targets) and bool(
+        model.series
+    ) == forecasts

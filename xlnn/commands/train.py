@@ -1,0 +1,128 @@
+"""Training in three steps: `prepare` reads, `compute` touches no workbook, and `deliver` writes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from xlnn.books.book import Book
+from xlnn.commands import forecast
+from xlnn.commands.models import choose_name, dated, load_model, model_names, named
+from xlnn.commands.outcome import Outcome
+from xlnn.commands.setup import data_reference, dataset_columns
+from xlnn.commands.tables import find_table
+from xlnn.data.dataset import Dataset, build_dataset
+from xlnn.data.reading import Reading
+from xlnn.data.table import Table
+from xlnn.errors import SettingError
+from xlnn.modeling.assessment import assess
+from xlnn.modeling.model import Model, positive_class
+from xlnn.modeling.training import train_model
+from xlnn.network.nn import NN
+from xlnn.progress import Watch, unwatched
+from xlnn.settings import COLUMNS, READING, Settings
+from xlnn.sheets.model_sheet import model_sheet
+from xlnn.sheets.report import report_sheets
+from xlnn.sheets.setup_sheet import setup_sheet
+
+LISTED_ROWS = 5  # of those left out; the report has the rest
+
+
+@dataclass(frozen=True)
+class Job:
+    table: Table
+    settings: Settings  # with the model's name
+    start: Model | None = None  # the model to continue
+    reference: str | None = None  # where a new setup sheet should say that the data is; None writes none
+
+
+def prepare(
+    source: Book, target: Book, settings: Settings, *, with_setup: bool = False
+) -> Job | forecast.Job:
+    """Read the data from `source`, for a model that will go in `target`. A horizon makes it a forecast."""
+    if settings.horizon:
+        return forecast.prepare(source, target, settings)
+    start = load_model(target if model_names(target) else source, settings.name) if settings.resume else None
+    if start:
+        settings = _continuing(settings, start)
+    elif not settings.target and not settings.target_range:
+        raise SettingError(
+            "Say which column to predict, with --target, or with the role “target” on the setup sheet."
+        )
+    table = find_table(source, settings, readings=start.readings if start else ())
+    targets = [table.headers[table.find(column)] for column in settings.target] or [table.headers[-1]]
+    settings = replace(settings, name=choose_name(target, settings.name, targets))
+    return Job(
+        table, settings, start, data_reference(source, target, table, settings) if with_setup else None
+    )
+
+
+def compute(job: Job | forecast.Job, watch: Watch = unwatched) -> Outcome:
+    if not isinstance(job, Job):
+        return forecast.compute(job, watch)
+    dataset = _dataset(job.table, job.settings, job.start)
+    run = train_model(dataset, job.settings, start=job.start, watch=watch)
+    model = dated(named(run.model, job.settings.name or run.model.name), job.start)
+    assessment = assess(replace(run, model=model))
+    sheets = [*report_sheets(assessment), model_sheet(model)]
+    if job.reference is not None:
+        settings = replace(job.settings, range=job.reference, resume=False)
+        sheets.append(setup_sheet(settings, dataset_columns(dataset)))
+    facts = {
+        "name": model.name,
+        "weights": model.weight_count,
+        "stopped": model.stopped,
+        **assessment.facts(),
+    }
+    return Outcome(sheets, list(assessment.sentences), model, facts=facts, notes=_notes(dataset))
+
+
+def train_table(
+    table: Table,
+    settings: Settings,
+    start: Model | None = None,
+    network: NN | None = None,
+    watch: Watch = unwatched,
+) -> Model:
+    """A model with no report and no dates, so that the same input gives the same cells."""
+    if start and not start.is_trained:
+        start, network = None, start.members[0].network
+    if start:
+        settings = _continuing(settings, start)
+    run = train_model(_dataset(table, settings, start), settings, start=start, network=network, watch=watch)
+    return replace(run.model, created=None, saved=None)
+
+
+def _continuing(settings: Settings, start: Model) -> Settings:
+    """The saved model's settings, where the user gives none. How to read and pick columns is not inherited."""
+    inherited: dict[str, Any] = {
+        declared.field: value
+        for declared, value in start.settings.changed().items()
+        if declared.group not in (READING, COLUMNS) and getattr(settings, declared.field) == declared.default
+    }
+    targets = () if settings.target_range else tuple(reading.name for reading in _targets(start))
+    return replace(settings, **inherited | {"name": start.name, "target": settings.target or targets})
+
+
+def _targets(model: Model) -> tuple[Reading, ...]:
+    return tuple(target.reading for target in model.preparation.targets)
+
+
+def _dataset(table: Table, settings: Settings, start: Model | None) -> Dataset:
+    dataset = build_dataset(table, settings, known=(start.readings, _targets(start)) if start else None)
+    pairs = [target for target in dataset.targets if len(target.labels) == 2]
+    if not pairs and (settings.cutoff is not None or settings.positive is not None):
+        raise SettingError("cutoff and positive are for a target with two classes. Clear them.")
+    for target in pairs:
+        positive_class(target, settings)  # a misspelt class fails now, not after training
+    return dataset
+
+
+def _notes(dataset: Dataset) -> list[str]:
+    notes = [
+        *dataset.notes,
+        *(f'Left out column "{name}": {reason}' for name, reason in dataset.left_out_columns),
+    ]
+    rows = dataset.left_out_rows
+    notes += [f"Left out the row of {address}: {reason}" for address, reason in rows[:LISTED_ROWS]]
+    if len(rows) > LISTED_ROWS:
+        notes.append(f"Left out {len(rows) - LISTED_ROWS:,} more rows; see the report.")
+    return notes
