@@ -61,9 +61,10 @@ def _train(options: Options) -> None:
     if not described and has_setup(source, settings.name):
         settings = _settings(options, load_setup(source, settings.name))
     out = options.out or _beside(options.file)
+    copied = not out.exists() or out.samefile(options.file)
     target = output_book(out, options.file, settings)
     target.check_writable(out)
-    job = train.prepare(source, target, settings, with_setup=described)
+    job = train.prepare(source, target, settings, with_setup=described, copied=copied)
     with watching() as watch:
         outcome = train.compute(job, watch)
         titles = deliver(target, outcome)

@@ -19,6 +19,24 @@ Value = str | int | float | bool | tuple[str, ...] | tuple[int, ...] | None
 READING, COLUMNS, SPLIT, NETWORK = "Reading", "Columns", "Held-out rows", "Network"
 TRAINING, STOPPING, MODEL, FORECAST = "Training", "Stopping", "Model", "Forecast"
 MOST = 2**53  # the largest whole number that a cell holds exactly
+PRESETS: dict[str, dict[str, object]] = {
+    "automatic": {},
+    "thorough": {"search": True},
+    "small": {"hidden": "dense 16 tanh"},
+    "deep": {"hidden": "dense 128 relu, dropout 0.1, dense 64 relu"},
+    "image": {"hidden": "conv 16 3x3 relu same, conv 32 3x3 relu same, maxpool 2, dropout 0.25"},
+    "sequence": {"hidden": "lstm 32"},
+    "textbook": {
+        "hidden": "dense 10 sigmoid",
+        "output": "sigmoid",
+        "loss": "squared",
+        "scaling": "[0,1]",
+        "optimizer": "sgd",
+        "learning_rate": 0.1,
+        "batch_size": 1,
+        "epochs": 1000,
+    },
+}
 _SWITCHES = {
     "yes": True,
     "true": True,
@@ -176,6 +194,9 @@ class Settings:
     )
     refit: bool = setting(False, SPLIT, "switch", "After scoring, train the saved model again on all rows.")
 
+    preset: str | None = setting(
+        None, NETWORK, "choice", "A starting point, which fills settings that are left blank.", *PRESETS
+    )
     task: str | None = setting(
         None, NETWORK, "choice", "Predict a number or a class.", "regression", "classification"
     )
@@ -327,7 +348,14 @@ class Settings:
             where = places.get(key, "") if places else ""
             declared = find_setting(key, where)
             changes[declared.field] = declared.parse(value, where)
-        return replace(self, **changes)
+        settings = replace(self, **changes)
+        if settings.preset is None:
+            return settings
+        changed = {declared.field for declared in settings.changed()}
+        blank: dict[str, Any] = {
+            key: value for key, value in PRESETS[settings.preset].items() if key not in changed
+        }
+        return replace(settings, preset=None, **blank)
 
     def changed(self) -> dict[Setting, Value]:
         """The values that differ from their defaults."""

@@ -7,7 +7,8 @@ from xlnn.commands.models import load_model, model_names
 from xlnn.errors import ModelError
 from xlnn.modeling.model import Model
 from xlnn.modeling.wording import counted
-from xlnn.sheets.summary import model_facts, shape_text
+from xlnn.network.layer import shape_text
+from xlnn.sheets.summary import model_facts
 
 
 def describe(book: Book, name: str | None = None) -> list[str]:

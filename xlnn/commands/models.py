@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, count
 
 from xlnn.books.book import Book
 from xlnn.data.grid import Grid
@@ -68,7 +69,9 @@ def dated(model: Model, start: Model | None = None) -> Model:
     return replace(model, created=(start or model).created or now, saved=now)
 
 
-def choose_name(book: Book, wish: str | None, targets: Sequence[str], forecasts: bool = False) -> str:
+def choose_name(
+    book: Book, wish: str | None, targets: Sequence[str], forecasts: bool = False, replaces: bool = True
+) -> str:
     """The name to save under. Without a wish, only a model of the same targets is ever replaced."""
     taken = model_names(book)
     if wish is not None:
@@ -83,16 +86,14 @@ def choose_name(book: Book, wish: str | None, targets: Sequence[str], forecasts:
     stem = (
         words if len(words) <= LONGEST_GUESS else words[: LONGEST_GUESS + 1].rsplit("_", 1)[0][:LONGEST_GUESS]
     )
-    others = list(book.names())
-    number = 1
-    while True:
-        name = stem if number == 1 else f"{stem}_{number}"
+    others = [*book.names(), *map(defined_name, owned_names(book, "setup"))]
+    for name in chain([stem], (f"{stem}_{number}" for number in count(2))):
         if held := _spelling(taken, name):
-            if _predicts(book, held, targets, forecasts):
+            if replaces and _predicts(book, held, targets, forecasts):
                 return held
         elif not _spelling(others, defined_name(name)):
-            return name
-        number += 1
+            break
+    return name
 
 
 def save_model(book: Book, model: Model) -> list[str]:

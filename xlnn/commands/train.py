@@ -35,9 +35,12 @@ class Job:
 
 
 def prepare(
-    source: Book, target: Book, settings: Settings, *, with_setup: bool = False
+    source: Book, target: Book, settings: Settings, *, with_setup: bool = False, copied: bool = False
 ) -> Job | forecast.Job:
-    """Read the data from `source`, for a model that will go in `target`. A horizon makes it a forecast."""
+    """Read the data from `source`, for a model that will go in `target`. A horizon makes it a forecast.
+
+    `with_setup` records the settings on a setup sheet. `copied` says that `target` began as a copy of `source`.
+    """
     if settings.horizon:
         return forecast.prepare(source, target, settings)
     start = load_model(target if model_names(target) else source, settings.name) if settings.resume else None
@@ -51,7 +54,10 @@ def prepare(
     targets = [table.headers[table.find(column)] for column in settings.target] or [table.headers[-1]]
     settings = replace(settings, name=choose_name(target, settings.name, targets))
     return Job(
-        table, settings, start, data_reference(source, target, table, settings) if with_setup else None
+        table,
+        settings,
+        start,
+        data_reference(source, target, table, settings, copied) if with_setup else None,
     )
 
 
@@ -65,7 +71,7 @@ def compute(job: Job | forecast.Job, watch: Watch = unwatched) -> Outcome:
     sheets = [*report_sheets(assessment), model_sheet(model)]
     if job.reference is not None:
         settings = replace(job.settings, range=job.reference, resume=False)
-        sheets.append(setup_sheet(settings, dataset_columns(dataset)))
+        sheets.append(setup_sheet(settings, dataset_columns(dataset, settings)))
     facts = {
         "name": model.name,
         "weights": model.weight_count,

@@ -37,7 +37,19 @@ _FACTS = (
     "networks",
     "layout",
 )
-_COLUMN_ROWS = ("column", "kind", "position", "decimal", "dates", *CONSTANTS, "blank flag", "labels or knots")
+_COLUMN_ROWS = (
+    "column",
+    "kind",
+    "position",
+    "table width",
+    "targets before",
+    "unit",
+    "decimal",
+    "dates",
+    *CONSTANTS,
+    "blank flag",
+    "labels or knots",
+)
 _LARGEST_WEIGHT = 3.4e38  # of a float32
 
 
@@ -211,6 +223,9 @@ def _column(rows: dict[str, Row], items: Sequence[Row], at: int) -> Prepared:
         decimal=rows["decimal"].choice(at, ("", *find_setting("decimal").choices)) or None,
         dates=rows["dates"].choice(at, ("", *find_setting("dates").choices)) or None,
         position=rows["position"].integer(at, at_least=1) - 1,
+        width=rows["table width"].integer(at),
+        targets_before=rows["targets before"].integer(at),
+        unit=rows["unit"].text(at),
     )
     if reading.kind == "category":
         return Prepared(replace(reading, labels=tuple(row.label(at) for row in items)))

@@ -136,6 +136,9 @@ def _columns(title: str, columns: Sequence[Prepared]) -> Iterator[Part]:
     rows: list[Sequence[Value]] = [
         ["kind", *(reading.kind for reading in readings)],
         ["position", *(reading.position + 1 for reading in readings)],
+        ["table width", *(reading.width for reading in readings)],
+        ["targets before", *(reading.targets_before for reading in readings)],
+        ["unit", *(reading.unit or None for reading in readings)],
         ["decimal", *(reading.decimal for reading in readings)],
         ["dates", *(reading.dates for reading in readings)],
         *([key, *(None if c.is_category else getattr(c, key) for c in columns)] for key in CONSTANTS),

@@ -4,15 +4,12 @@ from xlnn.data.cells import label_text
 from xlnn.data.preparation import Prepared
 from xlnn.errors import ModelError
 from xlnn.modeling.model import Model
+from xlnn.network.layer import shape_text
 from xlnn.sheets.model_format import DATE_FORMAT
 from xlnn.sheets.model_sheet import feature_names, weight_headers
 from xlnn.sheets.sheet import Value
 
 LONGEST_LIST = 200  # characters: a worksheet function cannot return text of 256 or more
-
-
-def shape_text(shape: tuple[int, ...]) -> str:
-    return "x".join(map(str, shape))
 
 
 def model_facts(model: Model) -> list[tuple[str, str | int]]:

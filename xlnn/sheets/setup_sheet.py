@@ -1,0 +1,124 @@
+"""The setup sheet: the columns, the layers and the settings of one model, for the user to edit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from xlnn.data.cells import Area
+from xlnn.network.notation import parse_layers
+from xlnn.settings import COLUMNS, SETTINGS, Setting, Settings
+from xlnn.sheets import theme
+from xlnn.sheets.layer_table import add_layer_table, table_height
+from xlnn.sheets.layout import fitted_width
+from xlnn.sheets.model_format import sheet_key
+from xlnn.sheets.sheet import Bounds, Dropdown, Formula, Sheet, Style
+
+COLUMN_HEADERS = ("name", "role", "kind")
+SETTING_HEADERS = ("setting", "value")
+ROLES = ("input", "target", "ignore")
+KINDS = ("number", "category", "date")
+AUTO = "auto"
+
+_TOP, _RIGHT = 4, 6  # the first header row, and where the layers and settings stand
+_ENTRY = replace(theme.ENTRY, align="left")
+_HELP = Style(color=theme.GREY)
+_ROWS = [
+    item for item in SETTINGS if item.group != COLUMNS and item.key != "hidden"
+]  # the others have blocks
+
+
+@dataclass(frozen=True)
+class ColumnSetup:
+    name: str
+    role: str
+    kind: str  # as the user fixed it, or "auto"
+    found: str  # what it reads as, or why it is left out
+    width: int  # how many of a network's inputs or outputs it takes
+
+
+def setup_sheet(settings: Settings, columns: Sequence[ColumnSetup]) -> Sheet:
+    name = settings.name or "model"
+    sheet = Sheet(f"Setup {name}", sheet_key("setup", name), tab_color=theme.ORANGE, heights={0: 30})
+    sheet.add(0, 0, [[f"Setup: {name}"]], theme.TITLE)
+    sheet.add(
+        1,
+        0,
+        [
+            [
+                "Change the yellow cells, then press Train or run “xlnn train” on this workbook. Where a cell is blank, xlnn chooses."
+            ]
+        ],
+        theme.NOTE,
+    )
+    ends = _add_columns(sheet, columns)
+
+    layers = None if settings.hidden is None else parse_layers(settings.hidden)
+    sheet.add(
+        _TOP - 1,
+        _RIGHT,
+        [["Layers", "Leave them empty for the automatic recipe."]],
+        [theme.SECTION, theme.NOTE],
+    )
+    shape = _add_settings(sheet, _TOP + table_height(layers) + 1, settings)
+    add_layer_table(sheet, _TOP, _RIGHT, layers, ends, shape)
+
+    widths = [
+        fitted_width([c.name for c in columns], 14, 36),
+        9,
+        10,
+        fitted_width([c.found for c in columns], 10, 36),
+        7,
+        3,
+    ]
+    sheet.widths = dict(enumerate([*widths, 24, 16, 8, 11, 8, 9, 13, 10]))
+    return sheet
+
+
+def _add_columns(sheet: Sheet, columns: Sequence[ColumnSetup]) -> tuple[Formula, Formula]:
+    """Return formulas that count the network's inputs and outputs."""
+    sheet.add(_TOP - 1, 0, [["Columns"]], theme.SECTION)
+    sheet.add(
+        _TOP,
+        0,
+        [[*COLUMN_HEADERS, "found", "values"]],
+        [*[theme.HEADER] * 4, replace(theme.HEADER, align="right")],
+    )
+    rows = [(column.name, column.role, column.kind, column.found, column.width) for column in columns]
+    sheet.add(_TOP + 1, 0, rows, [theme.LEFT, _ENTRY, _ENTRY, _HELP, _HELP])
+    roles, kinds, widths = (Area(_TOP + 1, left, len(rows)) for left in (1, 2, 4))
+    sheet.checks += [Dropdown(roles, ROLES), Dropdown(kinds, (AUTO, *KINDS))]
+
+    def count(role: str) -> Formula:
+        total = sum(column.width for column in columns if column.role == role)
+        return Formula(f'=SUMIF({roles.address()},"{role}",{widths.address()})', total)
+
+    return count("input"), count("target")
+
+
+def _add_settings(sheet: Sheet, top: int, settings: Settings) -> Formula:
+    """Return a reference to the shape's cell."""
+    sheet.add(top, _RIGHT, [["Settings"]], theme.SECTION)
+    sheet.add(top + 1, _RIGHT, [[*SETTING_HEADERS, *[None] * 6]], theme.HEADER)
+    row, cells = top + 2, {}
+    for group, items in groupby(_ROWS, lambda item: item.group):
+        sheet.add(row, _RIGHT, [[group, *[None] * 7]], theme.SUBHEADER)
+        for item in items:
+            row += 1
+            value = item.show(getattr(settings, item.field))
+            entry = replace(_ENTRY, number="@") if item.kind in ("text", "shape") else _ENTRY
+            sheet.add(row, _RIGHT, [[item.key, value, " " + item.help]], [theme.PLAIN, entry, _HELP])
+            sheet.checks += _checks(item, Area(row, _RIGHT + 1))
+            cells[item.key] = Formula(f"={Area(row, _RIGHT + 1).address()}", value or "")
+        row += 1
+    return cells["shape"]
+
+
+def _checks(item: Setting, cell: Area) -> list[Dropdown | Bounds]:
+    if item.options:
+        return [Dropdown(cell, item.options)]
+    if item.kind in ("integer", "number"):
+        message = f"{item.key} must be {item.expected}."
+        return [
+            Bounds(cell, max(item.at_least, -1e15), min(item.at_most, 1e15), message, item.kind == "integer")
+        ]
+    return []
