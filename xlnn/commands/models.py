@@ -33,7 +33,8 @@ def find_name(book: Book, name: str | None, role: str = "model") -> str:
     names = owned_names(book, role)
     if not names:
         raise ModelError(
-            f"{book.name} has no {role} sheet. Make one with `xlnn train FILE --target COLUMN`, or from the ribbon."
+            f"{book.name} has no {role} sheet. Make one from the ribbon, or with "
+            "`xlnn train FILE --target COLUMN`."
         )
     if name is None:
         if len(names) > 1:
@@ -42,14 +43,14 @@ def find_name(book: Book, name: str | None, role: str = "model") -> str:
             )
         return names[0]
     for wanted in (name, name.removeprefix("nn_")):
-        if found := _spelling(names, wanted):
+        if found := spelling(names, wanted):
             return found
     raise ModelError(f'{book.name} has no {role} named "{name}". It has {listed(names, 20)}.')
 
 
 def model_grid(book: Book, name: str | None = None) -> Grid:
     name = find_name(book, name)
-    covered = _spelling(list(book.names()), defined_name(name))
+    covered = spelling(list(book.names()), defined_name(name))
     return book.read(covered or book.own_sheets()[sheet_key("model", name)])
 
 
@@ -77,9 +78,10 @@ def choose_name(
     if wish is not None:
         if len(wish) > LONGEST_NAME:
             raise SettingError(f"The model's name has {len(wish)} characters. Use at most {LONGEST_NAME}.")
-        if (held := _spelling(taken, wish)) and held != wish and not _same_name(book, held, wish):
+        if (held := spelling(taken, wish)) and held != wish and not _same_name(book, held, wish):
             raise ModelError(
-                f'"{wish}" would share the Excel name {defined_name(held)} with another model. Choose another name.'
+                f'"{wish}" would share the Excel name {defined_name(held)} with another model. '
+                "Choose another name."
             )
         return held if held and plain_name(wish) != held else wish
     words = re.sub("_+", "_", plain_name(targets[0][:60])).strip("_") or "model"
@@ -88,10 +90,10 @@ def choose_name(
     )
     others = [*book.names(), *map(defined_name, owned_names(book, "setup"))]
     for name in chain([stem], (f"{stem}_{number}" for number in count(2))):
-        if held := _spelling(taken, name):
+        if held := spelling(taken, name):
             if replaces and _predicts(book, held, targets, forecasts):
                 return held
-        elif not _spelling(others, defined_name(name)):
+        elif not spelling(others, defined_name(name)):
             break
     return name
 
@@ -115,7 +117,7 @@ def remove_sheets(book: Book, name: str, roles: Sequence[str]) -> None:
         book.remove(keys)
 
 
-def _spelling(names: Sequence[str], wanted: str) -> str | None:
+def spelling(names: Sequence[str], wanted: str) -> str | None:
     """Excel compares names without regard to case."""
     return next((name for name in names if name.casefold() == plain_name(wanted).casefold()), None)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlnn.books.book import Book
-from xlnn.commands.models import choose_name, find_name, owned_names
+from xlnn.commands.models import choose_name, find_name, model_names, owned_names, spelling
 from xlnn.commands.tables import find_table
 from xlnn.data.dataset import Dataset
 from xlnn.data.reading import Reading, Values
@@ -14,7 +14,7 @@ from xlnn.data.roles import guess_columns, read_column
 from xlnn.data.table import Table
 from xlnn.errors import DataError, XlnnError
 from xlnn.settings import Settings
-from xlnn.sheets.model_format import plain_name, sheet_key
+from xlnn.sheets.model_format import sheet_key
 from xlnn.sheets.setup_reader import read_setup
 from xlnn.sheets.setup_sheet import AUTO, KINDS, ColumnSetup, setup_sheet
 
@@ -43,8 +43,11 @@ def new_setup(
 
 
 def has_setup(book: Book, name: str | None = None) -> bool:
-    names = [owned.casefold() for owned in owned_names(book, "setup")]
-    return bool(names) and (name is None or len(names) == 1 or plain_name(name).casefold() in names)
+    """A new name borrows the only setup there is; a saved model never borrows another's."""
+    setups = owned_names(book, "setup")
+    if name is None or spelling(setups, name):
+        return bool(setups)
+    return len(setups) == 1 and not spelling(model_names(book), name)
 
 
 def load_setup(book: Book, name: str | None = None) -> Settings:
@@ -54,8 +57,8 @@ def load_setup(book: Book, name: str | None = None) -> Settings:
     settings = read_setup(book.read(title))
     if settings.range and settings.range.startswith("["):
         raise DataError(
-            f'The range on "{title}" is {settings.range}, which is in another file. Train from that file, or copy '
-            "the table into this workbook and enter its sheet's name as the range."
+            f'The range on "{title}" is {settings.range}, which is in another file. Train from that '
+            "file, or copy the table into this workbook and enter its sheet's name as the range."
         )
     return replace(settings, name=settings.name or name)
 

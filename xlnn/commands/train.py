@@ -37,9 +37,9 @@ class Job:
 def prepare(
     source: Book, target: Book, settings: Settings, *, with_setup: bool = False, copied: bool = False
 ) -> Job | forecast.Job:
-    """Read the data from `source`, for a model that will go in `target`. A horizon makes it a forecast.
+    """Read the data from `source`, for a model that will go in `target`. A horizon makes a forecast.
 
-    `with_setup` records the settings on a setup sheet. `copied` says that `target` began as a copy of `source`.
+    `with_setup` records the settings on a setup sheet. `copied` says that `target` began as `source`.
     """
     if settings.horizon:
         return forecast.prepare(source, target, settings)
@@ -98,7 +98,7 @@ def train_table(
 
 
 def _continuing(settings: Settings, start: Model) -> Settings:
-    """The saved model's settings, where the user gives none. How to read and pick columns is not inherited."""
+    """The saved model's settings, where the user gives none. Reading and columns are not inherited."""
     inherited: dict[str, Any] = {
         declared.field: value
         for declared, value in start.settings.changed().items()

@@ -1,4 +1,4 @@
-"""The setup sheet's table of layers. Plain formulas keep its shapes and weight counts live as it is edited."""
+"""The setup sheet's table of layers. Plain formulas keep its shapes and weight counts up to date."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,14 +30,19 @@ def _second(cell: str) -> str:
     return f'IFERROR(VALUE(MID({cell},SEARCH("x",{cell})+1,9)),{_first(cell)})'
 
 
+def _extent(axis: int, before: str, window: str, stride: str) -> str:
+    slid = f'INT(({before}-IF({{padding}}="same",1,{window}))/{stride})+1'
+    return f"IF({{axes}}<{axis},1,IF({_SLIDES},{slid},{before}))"
+
+
 _POOL = 'RIGHT({layer},4)="pool"'
 _SLIDES = f'OR({{layer}}="conv",{_POOL})'
 _SHAPE = 'IF({axes}>0,{height}&"x","")&IF({axes}>1,{width}&"x","")&{channels}'
 # {name} is a cell of the layer's row, and {last_name} the cell above it.
 _LAYER = {
     "axes": 'IF({layer}="dense",{last_per_step},IF({layer}="lstm",{per_step},{last_axes}))',
-    "height": f'IF({{axes}}<1,1,IF({_SLIDES},INT(({{last_height}}-IF({{padding}}="same",1,{{window_y}}))/{{stride_y}})+1,{{last_height}}))',
-    "width": f'IF({{axes}}<2,1,IF({_SLIDES},INT(({{last_width}}-IF({{padding}}="same",1,{{window_x}}))/{{stride_x}})+1,{{last_width}}))',
+    "height": _extent(1, "{last_height}", "{window_y}", "{stride_y}"),
+    "width": _extent(2, "{last_width}", "{window_x}", "{stride_x}"),
     "channels": 'IF(OR({layer}="dense",{layer}="conv",{layer}="lstm"),N({units}),{last_channels})',
     "per_step": f'IF({{layer}}="lstm",IF({{activation}}="sequence",1,0),IF({_SLIDES},0,{{last_per_step}}))',
     "window_y": _first("{size}"),
@@ -82,7 +87,7 @@ def add_layer_table(
     ends: tuple[Formula, Formula],
     shape: Formula,
 ) -> None:
-    """`layers` is None for the automatic recipe. `ends` count the inputs and outputs; `shape` is that setting."""
+    """`layers` is None for the automatic recipe. `ends` count the inputs and the outputs."""
     names = (*_COLUMNS, "", *_WORKING)
     count = table_height(layers) - 3
 

@@ -1,4 +1,4 @@
-"""Reads a setup sheet, or one of its blocks given to a worksheet function. Blocks are found by their headers."""
+"""Reads a setup sheet, or one block of it. Blocks are found by their headers."""
 
 from collections.abc import Iterator, Sequence
 
@@ -109,7 +109,7 @@ def _roles(grid: Grid, corner: Corner) -> dict[str, list[str]]:
                 lists.setdefault(word, []).append(name)
             elif word not in ("", AUTO):
                 raise SettingError(
-                    f'{grid.address(row, corner[1] + at)} holds "{word}", but a column\'s {COLUMN_HEADERS[at]} is '
+                    f'{grid.address(row, corner[1] + at)} holds "{word}", but a {COLUMN_HEADERS[at]} is '
                     f"{', '.join(allowed)} or {AUTO}."
                 )
     return lists

@@ -43,11 +43,7 @@ def setup_sheet(settings: Settings, columns: Sequence[ColumnSetup]) -> Sheet:
     sheet.add(
         1,
         0,
-        [
-            [
-                "Change the yellow cells, then press Train or run “xlnn train” on this workbook. Where a cell is blank, xlnn chooses."
-            ]
-        ],
+        [["Change the yellow cells, then press Train. Where a cell is blank, xlnn chooses."]],
         theme.NOTE,
     )
     ends = _add_columns(sheet, columns)
