@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from dataclasses import dataclass
+from functools import reduce
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
@@ -15,14 +16,27 @@ class CellError:
     code: str
 
 
+NO_RESULT = CellError("a formula with no stored result")
+
 Cell = str | float | bool | dt.date | dt.time | dt.timedelta | CellError | None
 Label = str | float | bool  # a class or a category, as the user's cell holds it
+
+
+def label_text(label: Label) -> str:
+    """As a cell shows it: 1.0 is "1" and True is "TRUE"."""
+    if isinstance(label, bool):
+        return str(label).upper()
+    return label if isinstance(label, str) else f"{label + 0:.15g}"
 
 
 def column_letter(column: int) -> str:
     """Rows and columns count from 0 throughout."""
     rest, last = divmod(column, 26)
     return (column_letter(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def column_index(letters: str) -> int:
+    return reduce(lambda total, letter: total * 26 + ord(letter) - ord("A") + 1, letters.upper(), 0) - 1
 
 
 def sheet_prefix(sheet: str) -> str:

@@ -1,9 +1,10 @@
 """A rectangle of cells that knows where it came from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from xlnn.data.cells import Area, Cell
+from xlnn.data.packed import Packed, pack
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,19 @@ class Grid:
     sheet: str = ""
     top: int = 0
     left: int = 0
+    marks: frozenset[str] = frozenset()  # the decimal marks that a CSV file may be using
+    flaws: Mapping[int, str] = field(default_factory=dict)  # what is wrong with a CSV file's line, by row
 
     def address(self, row: int, column: int) -> str:
         return Area(self.top + row, self.left + column).address(self.sheet)
+
+    def packed(self) -> Packed:
+        rows = self.rows
+        return rows if isinstance(rows, Packed) else pack(rows, len(rows), len(rows[0]) if len(rows) else 0)
+
+    def part(self, area: Area) -> "Grid":
+        """The cells at this place on the sheet."""
+        down = area.top - self.top
+        rows = self.packed().window(down, area.left - self.left, area.rows, area.columns)
+        flaws = {row - down: flaw for row, flaw in self.flaws.items() if 0 <= row - down < area.rows}
+        return replace(self, rows=rows, top=area.top, left=area.left, flaws=flaws)

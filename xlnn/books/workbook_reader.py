@@ -1,0 +1,213 @@
+"""Cells from a file of any supported type. The bytes tell the type, whatever the name says."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal
+
+import python_calamine as calamine
+
+from xlnn.books.csv_reader import read_csv
+from xlnn.books.references import resolve
+from xlnn.books.xlsx_facts import XlsxFacts
+from xlnn.data.cells import NO_RESULT, Area, Cell, CellError
+from xlnn.data.grid import Grid
+from xlnn.data.packed import MOST_CELLS, Packed, pack
+from xlnn.data.table import listed
+from xlnn.errors import BookError, XlnnError
+from xlnn.settings import Settings
+
+MOST_BYTES = 4 * 2**30  # of a file, once unpacked
+_MOST_PADDING = 2_000_000  # empty cells; a larger address is cut down to the cells in use
+_ZIP, _COMPOUND = b"PK", b"\xd0\xcf\x11\xe0"
+_OTHER_FILE = re.compile(
+    rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml|<!doctype|<html|<table|mime-version:|%PDF|\x89PNG|\xff\xd8\xff|\x1f\x8b|PAR1\x15)"
+)
+Format = Literal["xlsx", "other", "text"]  # "xlsx" includes .xlsm; "other" is .xls, .xlsb or .ods
+
+
+class Reader:
+    def __init__(
+        self, path: Path | str, settings: Settings | None = None, content: bytes | None = None
+    ) -> None:
+        """With `content`, the path only names the file."""
+        self._path, self._settings = Path(path), settings or Settings()
+        self._content = _load(self._path) if content is None else content
+        self._grids: dict[str, Grid] = {}
+
+    @cached_property
+    def format(self) -> Format:
+        content, name = self._content, self._path.name
+        if content.startswith(_COMPOUND):
+            if "EncryptedPackage".encode("utf-16-le") in content:
+                raise self._encrypted()
+            return "other"
+        if content.startswith(_ZIP) and content[2:3] < b"\t":
+            with self._explained():
+                return "xlsx" if self._facts.is_xlsx else "other"
+        if not content.strip():
+            raise BookError(f"{name} is empty. Save the table into it, or give another file.")
+        is_text = self._path.suffix.lower() not in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods") or (
+            b"\0\0\0" not in content[:4096] and (b"\n" in content[:1_000_000] or b"\r" in content[:1_000_000])
+        )
+        if _OTHER_FILE.match(content) or not is_text:
+            raise BookError(
+                f"{name} is neither a workbook nor CSV text, whatever its name says. "
+                "If Excel opens it, save it "
+                "from there as .xlsx."
+            )
+        return "text"
+
+    def titles(self) -> list[str]:
+        if self.format == "text":
+            return [re.sub(r"[\[\]:*?/\\]", "_", self._path.stem)[:31].strip("' ") or "Data"]
+        sheets = self._workbook.sheets_metadata
+        return [sheet.name for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+
+    def names(self) -> dict[str, str]:
+        """The workbook-level names, hidden ones too, and what each refers to."""
+        with self._explained():
+            return self._facts.names() if self.format == "xlsx" else {}
+
+    def read(self, reference: str) -> Grid:
+        """A sheet, an address, an Excel table or a defined name."""
+        title, area = resolve(reference, self._path.name, self.titles(), self._ranges)
+        grid = self.sheet(title or self._only_sheet(reference))
+        if area is None:
+            return grid
+        if area.rows * area.columns > _MOST_PADDING or area.rows > _MOST_PADDING // 2:
+            rows, columns = grid.packed().codes.shape
+            bottom, right = (
+                min(area.top + area.rows, grid.top + rows),
+                min(area.left + area.columns, grid.left + columns),
+            )
+            area = Area(area.top, area.left, max(bottom - area.top, 0), max(right - area.left, 0))
+        return grid.part(area)
+
+    def sheet(self, title: str) -> Grid:
+        """From its first cell in use to its last."""
+        if title not in self._grids:
+            if self.format == "text":
+                self._grids[title] = read_csv(self._content, self._path.name, title, self._settings)
+            else:
+                with self._explained():
+                    self._grids[title] = self._with_uncalculated(self._stored_cells(title))
+        return self._grids[title]
+
+    def _stored_cells(self, title: str) -> Grid:
+        sheet = self._workbook.get_sheet_by_name(title, load_merged_cells=False)
+        if sheet.start is None:
+            return Grid(pack((), 0, 0), title)
+        top, left = sheet.start
+        rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, None)
+        return Grid(pack(rows, sheet.height, sheet.width, _as_cell), title, top, left)
+
+    def _with_uncalculated(self, grid: Grid) -> Grid:
+        places = self._facts.uncalculated(grid.sheet) if self.format == "xlsx" else []
+        if not places:
+            return grid
+        rows, columns = [place.top for place in places], [place.left for place in places]
+        height, width = grid.packed().codes.shape
+        ends = ([grid.top, grid.top + height - 1], [grid.left, grid.left + width - 1]) if height else ([], [])
+        top, left = min(rows + ends[0]), min(columns + ends[1])
+        packed = grid.part(
+            Area(top, left, max(rows + ends[0]) - top + 1, max(columns + ends[1]) - left + 1)
+        ).packed()
+        at = [row - top for row in rows], [column - left for column in columns]
+        packed.numbers[at], packed.codes[at] = float("nan"), len(packed.others)
+        return Grid(Packed(packed.numbers, packed.codes, [*packed.others, NO_RESULT]), grid.sheet, top, left)
+
+    def _only_sheet(self, address: str) -> str:
+        titles = [title for title in self.titles() if self.sheet(title).rows] or self.titles()[:1]
+        if len(titles) != 1:
+            raise BookError(
+                f"{self._path.name} has the sheets {listed(titles)}. "
+                f"Put one before the address, as in Sheet1!{address}."
+            )
+        return titles[0]
+
+    def _ranges(self) -> dict[str, str]:
+        with self._explained():
+            return self._facts.names(local_too=True) | self._facts.tables() if self.format == "xlsx" else {}
+
+    @cached_property
+    def _facts(self) -> XlsxFacts:
+        archive = zipfile.ZipFile(io.BytesIO(self._content))
+        _check_bytes(self._path, sum(member.file_size for member in archive.infolist()))
+        return XlsxFacts(archive)
+
+    @cached_property
+    def _workbook(self) -> calamine.CalamineWorkbook:
+        with self._explained():
+            return calamine.CalamineWorkbook.from_filelike(io.BytesIO(self._content))
+
+    def _encrypted(self) -> BookError:
+        return BookError(
+            f"{self._path.name} is encrypted with a password. Open it in Excel and save a copy without one."
+        )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except XlnnError:
+            raise
+        except calamine.PasswordError:
+            raise self._encrypted() from None
+        except BaseException as error:
+            if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+                raise
+            if "limit exceeded" in str(error):
+                raise BookError(
+                    f"A sheet of {self._path.name} spans more than {MOST_CELLS:,} cells, which is the limit. "
+                    "Remove rows or columns, or clear stray cells far from the table."
+                ) from None
+            raise BookError(
+                f"{self._path.name} is damaged, cut off or not a workbook ({error}). "
+                "Copy or download it again, "
+                "or let Excel repair it."
+            ) from None
+
+
+_DAMAGE = (
+    calamine.CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    SyntaxError,
+    ValueError,
+)
+
+
+def _load(path: Path) -> bytes:
+    try:
+        _check_bytes(path, path.stat().st_size)
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise BookError(f"There is no file {path}. Check its name and folder.") from None
+    except OSError as error:
+        raise BookError(
+            f"{path} cannot be read: {error.strerror}. Close it elsewhere, or give a copy."
+        ) from None
+
+
+def _check_bytes(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise BookError(
+            f"{path.name} holds {size / 2**30:,.1f} GB of data, but the limit is {MOST_BYTES // 2**30} GB. "
+            "Save the table alone, or a part of it, in another file."
+        )
+
+
+def _as_cell(value: Any) -> Cell:
+    return CellError(value.value) if isinstance(value, calamine.CellError) else value

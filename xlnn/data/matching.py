@@ -1,0 +1,88 @@
+"""New rows as values, read the way training read them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xlnn.data.conversion import convert
+from xlnn.data.headers import is_made_up
+from xlnn.data.reading import UNSEEN, Reading, Values
+from xlnn.data.table import Table, listed
+from xlnn.data.text import show
+from xlnn.errors import DataError
+
+_GENERIC = re.compile(r"[xy]\d+")  # the names of a network that was built or imported, not trained on a table
+
+
+class Matched(NamedTuple):
+    values: Values  # NaN for a blank, and for a cell that made its row bad
+    notes: dict[int, list[str]]
+    bad: dict[int, str]
+
+
+def read_values(table: Table, readings: Sequence[Reading]) -> Matched:
+    values = np.empty((len(table), len(readings)), order="F")
+    notes: dict[int, list[str]] = {}
+    bad = {row: f"{table.address(row, 0)} {flaw}" for row, flaw in table.flaws.items()}
+    for at, (index, reading) in enumerate(zip(match_columns(table, readings), readings, strict=True)):
+        column = table.columns[index]
+        converted = convert(table, column, reading)
+        values[:, at] = found = converted.values
+        if found is column.numbers:
+            continue
+        for row in np.flatnonzero(~np.isfinite(found) | (found == UNSEEN)).tolist():
+            if np.isnan(found[row]):
+                notes.setdefault(row, []).append(f"{reading.name} is blank")
+            elif np.isinf(found[row]):
+                values[row, at] = np.nan
+                bad.setdefault(row, converted.message(row))
+            elif reading.kind == "category":
+                notes.setdefault(row, []).append(
+                    f"{reading.name} {show(column.cell(row))} was not seen in training"
+                )
+    return Matched(values, notes, dict(sorted(bad.items())))
+
+
+def match_columns(table: Table, readings: Sequence[Reading]) -> list[int]:
+    """Each reading's column: by header, or by position where either side has no headers."""
+    if not table.columns:
+        raise DataError(f"{table.title} is empty. Give the rows to predict.")
+    if not table.has_header:
+        return _by_position(table, readings)
+    found = [table.named(reading.name) for reading in readings]
+    if None not in found:
+        return [index for index in found if index is not None]
+    if all(is_made_up(reading.name) for reading in readings) or (
+        all(index is None for index in found)
+        and all(_GENERIC.fullmatch(r.name) and not r.width for r in readings)
+    ):
+        return _by_position(table, readings)
+    missing = [reading.name for reading, index in zip(readings, found, strict=True) if index is None]
+    raise DataError(
+        f"{table.title} has no column {listed(missing)}, which the model needs. {table.advice(missing[0])}"
+    )
+
+
+def _by_position(table: Table, readings: Sequence[Reading]) -> list[int]:
+    """The rows hold just these columns, or all of the training table's, or all but its targets."""
+    width, trained = len(table.columns), max(reading.width for reading in readings)
+    if not trained and width >= len(readings):
+        if width == len(readings) or table.has_header:
+            return list(range(len(readings)))
+    elif width == trained:
+        return [reading.position for reading in readings]
+    elif width == len(readings):
+        order = sorted(range(width), key=lambda at: readings[at].position)
+        return sorted(range(width), key=order.__getitem__)
+    elif len(readings) < width < trained:
+        places = [reading.position - reading.targets_before for reading in readings]
+        if max(places) < width and len(set(places)) == len(places):
+            return places
+    raise DataError(
+        f"The rows have {width} column{'s' * (width != 1)} and none of the model's headers, but it needs "
+        f"{len(readings)}: {listed([reading.name for reading in readings])}. "
+        "Add the header row, or give just "
+        "those columns, in that order."
+    )

@@ -1,0 +1,80 @@
+"""Numbers stored as text: 1,234.5, 1.234,5, 12%, ¥300, (42), 1.2万."""
+
+import datetime as dt
+import math
+import re
+
+from xlnn.data.cells import Cell
+from xlnn.data.packed import LARGEST
+from xlnn.data.text import plain
+from xlnn.data.twofold import Twofold
+
+MARKS = ("point", "comma")
+_DAY = 86_400
+_MONEY = r"(?:US|HK|NT|R|A|C)?\$|[€£¥₹₩₽]|RMB|CNY|USD|EUR|GBP|JPY|CHF|元|円"
+_POWERS = {"%": -2, "‰": -3, "万": 4, "亿": 8}
+_NUMBER = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<money>{_MONEY})? ?(?P<late_sign>[-+]?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?:[eE](?P<power>[-+]?[0-9]{1,3}))?"
+    rf" ?(?P<scale>[%‰万亿])? ?(?P<late_money>{_MONEY})?(?P<last_sign>-?)"
+)
+# Thousands come in threes, or as 12,34,567 in India.
+_WITH_POINT = re.compile(
+    r"(?:[0-9]*|[1-9][0-9]{0,2}(?:(?:[,' ][0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3}))(?:\.[0-9]*)?"
+)
+_WITH_COMMA = re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+)(?:,[0-9]+)?")
+_FROM_POINT, _FROM_COMMA = str.maketrans("", "", ",' "), str.maketrans(",", ".", ".' ")
+_CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))? ?([ap]m)?", re.IGNORECASE)
+_CODE = re.compile(r"0[0-9]{2,}|[0-9]{16,}")
+_UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^0-9\s.,-]\D{0,10}[23]?)")
+
+
+def read_number(cell: Cell, unit: str = "") -> Twofold | None:
+    """A time of day or a duration counts in days, as in Excel."""
+    if isinstance(cell, str):
+        return _from_text(plain(cell).removesuffix(unit).rstrip().replace("−", "-").replace("’", "'"))
+    if isinstance(cell, dt.time):
+        cell = dt.datetime.combine(dt.date.min, cell, None) - dt.datetime.min
+    return Twofold.sure(cell.total_seconds() / _DAY) if isinstance(cell, dt.timedelta) else None
+
+
+def read_clock(text: str) -> float | None:
+    """13:30 or 1:30 PM, in seconds."""
+    if not (match := _CLOCK.fullmatch(text)):
+        return None
+    hours = int(match[1]) % 12 + 12 * (match[4].lower() == "pm") if match[4] else int(match[1])
+    return hours * 3600 + int(match[2]) * 60 + float(match[3] or 0)
+
+
+def is_code(cell: Cell) -> bool:
+    """Digits that name something: 007, or more of them than a number can hold."""
+    return isinstance(cell, str) and bool(_CODE.fullmatch(plain(cell)))
+
+
+def unit_of(cell: Cell) -> str:
+    """The "kg" of "12 kg"."""
+    match = isinstance(cell, str) and _UNIT.fullmatch(plain(cell))
+    return match[1] if match else ""
+
+
+def _from_text(text: str) -> Twofold | None:
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    if not (match := _NUMBER.fullmatch(text)):
+        seconds = read_clock(text)
+        return None if seconds is None else Twofold.sure(seconds / _DAY)
+    sign, digits = match["sign"] + match["late_sign"] + match["last_sign"], match["digits"]
+    if len(sign) > 1:
+        return None
+    power = int(match["power"] or 0) + _POWERS.get(match["scale"], 0)
+    point, comma = (
+        float(f"{sign}{digits.translate(bare)}e{power}") if spelling.fullmatch(digits) else math.nan
+        for spelling, bare in ((_WITH_POINT, _FROM_POINT), (_WITH_COMMA, _FROM_COMMA))
+    )
+    if not abs(comma) < LARGEST:
+        return Twofold.sure(point, "point") if abs(point) < LARGEST else None
+    if not abs(point) < LARGEST:
+        return Twofold.sure(comma, "comma")
+    if (match["money"] or match["late_money"]) and "," in digits and not match["scale"]:
+        return Twofold.sure(point)  # $1,234 is no price to a tenth of a cent
+    return Twofold(point, comma)

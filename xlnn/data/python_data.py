@@ -1,0 +1,61 @@
+"""Python's own tables as grids."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from xlnn.data.grid import Grid
+from xlnn.data.packed import Packed, Pool, as_cell, pack, pack_numbers
+from xlnn.data.text import cell_text
+from xlnn.errors import DataError
+
+_ADVICE = "Give a dict of columns, a list of rows, a 2-D array or a DataFrame."
+
+
+def grid_from(data: Any) -> tuple[list[str] | None, Grid]:
+    """The columns' names, if the data keeps them apart from its rows, and the cells."""
+    if isinstance(data, Mapping) or (hasattr(data, "columns") and hasattr(data, "items")):
+        named = list(data.items())
+        return [cell_text(as_cell(name)) for name, _ in named], _from_columns([_listed(c) for _, c in named])
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return grid_from({name: data[name] for name in data.dtype.names})
+    if isinstance(data, np.ndarray) and data.dtype.kind in "fiu" and data.ndim:
+        pool, shape = Pool(), (len(data), int(np.prod(data.shape[1:])))
+        return None, Grid(
+            Packed(*pack_numbers(data.reshape(shape).astype(np.float64, order="F"), pool), pool.cells)
+        )
+    if not _is_many(data):
+        raise DataError(f"A {type(data).__name__} is not a table. {_ADVICE}")
+    rows = list(data)
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        return grid_from({name: [row.get(name) for row in rows] for name in names})
+    rows = [row if isinstance(row, list | tuple) else _listed(row) for row in rows]
+    width = max(map(len, rows), default=0)
+    padded = (row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows)
+    return None, Grid(pack(padded, len(rows), width))
+
+
+def _from_columns(columns: list[list[Any]]) -> Grid:
+    lengths = sorted(set(map(len, columns))) or [0]
+    if len(lengths) > 1:
+        raise DataError(
+            f"The columns must be of one length, but have from {lengths[0]} to {lengths[-1]} values."
+        )
+    return Grid(pack(columns, len(columns), lengths[0]).transposed())
+
+
+def _is_many(values: Any) -> bool:
+    return (
+        isinstance(values, Iterable)
+        and not isinstance(values, str | bytes)
+        and getattr(values, "ndim", 1) > 0
+    )
+
+
+def _listed(values: Any) -> list[Any]:
+    if not _is_many(values):
+        return [values]
+    is_plain = hasattr(values, "tolist") and getattr(values.dtype, "kind", "") in "fiubU"
+    return list(values.tolist() if is_plain else values)

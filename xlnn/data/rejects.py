@@ -1,0 +1,65 @@
+"""The rows that training cannot use, and why."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from xlnn.data.column import Column
+from xlnn.data.conversion import Converted
+from xlnn.data.packed import Indexes, Mask
+from xlnn.data.reading import UNSEEN
+from xlnn.data.table import Table
+from xlnn.data.text import show
+from xlnn.errors import DataError
+
+FEWEST_ROWS = 2
+
+
+class Rejects:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.kept = np.ones(len(table), np.bool_)
+        self._reasons = {row: (table.address(row, 0), flaw) for row, flaw in table.flaws.items()}
+        self.kept[list(self._reasons)] = False
+
+    def add_targets(self, targets: Sequence[Converted]) -> None:
+        for target in targets:
+            self._add_target(target)
+
+    def add_inputs(self, inputs: Sequence[Converted]) -> None:
+        blank = np.ones(len(self.kept), np.bool_)
+        for converted in inputs:
+            self._add(converted.column, converted.bad, converted.problem)
+            blank &= np.isnan(converted.values)
+        if any(converted.reading.kind != "category" for converted in inputs):  # else a blank may be an answer
+            self._add(inputs[0].column, blank, lambda _: "is blank, like every input in its row.")
+
+    def usable(self) -> Indexes:
+        rows = np.flatnonzero(self.kept)
+        if len(rows) < FEWEST_ROWS:
+            first = " ".join(self.listed()[0]) if self._reasons else "Add rows."
+            raise DataError(
+                f"{self._table.title} has {len(rows) or 'no'} usable row{'s' * (not len(rows))}, but "
+                "training "
+                f"needs at least {FEWEST_ROWS}. {first}"
+            )
+        return rows
+
+    def listed(self) -> list[tuple[str, str]]:
+        return [self._reasons[row] for row in sorted(self._reasons)]
+
+    def _add_target(self, target: Converted) -> None:
+        column = target.column
+        self._add(column, target.bad, target.problem)
+        self._add(column, np.isnan(target.values), lambda _: "is blank, so its row has no target.")
+        if target.reading.kind == "category":
+            self._add(
+                column,
+                target.values == UNSEEN,
+                lambda row: f"holds {show(column.cell(row))}, a class that the saved model does not have.",
+            )
+
+    def _add(self, column: Column, rows: Mask, reason: Callable[[int], str]) -> None:
+        for row in np.flatnonzero(rows & self.kept).tolist():
+            self._reasons[row] = column.address(row), reason(row)
+        self.kept &= ~rows
