@@ -1,6 +1,6 @@
 """What a command may ask of a workbook, whether it is a file or open in Excel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 from xlnn.data.grid import Grid
@@ -8,6 +8,9 @@ from xlnn.sheets.sheet import Sheet
 
 
 class Book(Protocol):
+    longest_array: int  # characters in an array formula
+    notes: list[str]  # what the user should be told about the changes so far
+
     @property
     def name(self) -> str:
         """The file's name, for messages."""
@@ -26,6 +29,9 @@ class Book(Protocol):
 
     def title_for(self, key: str | None, wish: str) -> str:
         """The title that `put` would give such a sheet, so that formulas can refer to it."""
+
+    def check_names(self, names: Iterable[str]) -> None:
+        """Raise the BookError that `put` would raise for these defined names."""
 
     def put(self, sheets: Sequence[Sheet]) -> list[str]:
         """Add or rewrite sheets and their names, show the first, and return their titles."""

@@ -3,21 +3,22 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
-from xlnn.data.cells import Area, Label
+from xlnn.data.cells import Area, Cell, Label
 
 
 @dataclass(frozen=True)
 class Formula:
     """The only way to write a formula: a str is always text, whatever it starts with."""
 
-    text: str  # with its "=", in English
+    text: str  # with its "=", in English, as a file stores it: with _xlfn. and _xlpm. where Excel wants them
     result: Label | None = None  # stored, so that previews show it
     array: Area | None = None  # an array formula over this area; the other cells hold their results as values
 
 
-Value = Label | dt.date | Formula | None
+Value = Cell | Formula  # NaN is written as an empty cell
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,25 @@ class Style:
 
 @dataclass(frozen=True)
 class Block:
-    """Rows of values, written at once. Rows may differ in length."""
+    """Rows of values, written at once. Rows may differ in length. A later block covers an earlier one."""
 
     top: int
     left: int
     rows: Sequence[Sequence[Value]]
     style: Style | Sequence[Style] = Style()  # one for all, or one per column
+    filled: bool = False  # every row is the first row filled down, so Excel need only be given that one
 
-    @property
+    @cached_property
     def area(self) -> Area:
         return Area(self.top, self.left, len(self.rows), max(map(len, self.rows), default=0))
+
+    @property
+    def styles(self) -> list[Style]:
+        """One for each column."""
+        columns = self.area.columns
+        if isinstance(self.style, Style):
+            return [self.style] * columns
+        return [*self.style, *[Style()] * columns][:columns]
 
 
 @dataclass(frozen=True)
@@ -62,20 +72,23 @@ class Plot:
 class Axis:
     title: str
     log: bool = False
-    low: float | None = None
-    high: float | None = None
+    low: float | dt.date | None = None
+    high: float | dt.date | None = None
     number: str | None = None
+    step: float | None = None  # between gridlines
 
 
 @dataclass(frozen=True)
 class Chart:
+    """Bars run from the top down. Hidden cells are drawn too. Several plots get a legend."""
+
     kind: Literal["scatter", "bar", "column"]  # a scatter chart also draws lines
     title: str
     x: Axis  # of the categories, in a bar or column chart
     y: Axis
     plots: Sequence[Plot]
-    top: int
-    left: int
+    top: int = 0
+    left: int = 0
     width: int = 480  # pixels; a row of default height is 20
     height: int = 300
 
@@ -83,8 +96,18 @@ class Chart:
 @dataclass(frozen=True)
 class Dropdown:
     area: Area
-    choices: Sequence[str] | str  # the choices, or a reference to the cells that hold them
+    choices: Sequence[str] | str  # the choices, or a reference to the row or column that holds them
     strict: bool = True  # refuse anything else
+
+    @property
+    def possible(self) -> bool:
+        """Listed choices become one short text, parted by commas or semicolons. Others need cells."""
+        if isinstance(self.choices, str):
+            return True
+        text = ",".join(self.choices)
+        short = 0 < len(text.encode("utf-16-le", "replace")) // 2 <= 255
+        plain = ";" not in text and text.count(",") < len(self.choices)
+        return short and text.isprintable() and text[0] != "=" and plain
 
 
 @dataclass(frozen=True)
@@ -106,6 +129,7 @@ class Shading:
     low: str
     high: str
     middle: str | None = None
+    limits: tuple[float, float] | None = None  # in place of the lowest and the highest value
 
 
 @dataclass
@@ -120,6 +144,8 @@ class Sheet:
     freeze: tuple[int, int] = (0, 0)  # rows, columns
     gridlines: bool = False
     tab_color: str | None = None
+    one_page_wide: bool = False  # when printed
+    form: bool = False  # users fill its blocks in, and a rewrite may replace what they typed there
     charts: list[Chart] = field(default_factory=list)
     checks: list[Dropdown | Bounds] = field(default_factory=list)
     shadings: list[Shading] = field(default_factory=list)
@@ -134,7 +160,7 @@ class Sheet:
     @property
     def area(self) -> Area:
         """From A1 to the last cell written."""
-        areas = [block.area for block in self.blocks] or [Area(0, 0)]
+        areas = [Area(0, 0), *(block.area for block in self.blocks)]
         return Area(0, 0, max(a.top + a.rows for a in areas), max(a.left + a.columns for a in areas))
 
     def values(self) -> list[list[Value]]:
