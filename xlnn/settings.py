@@ -72,7 +72,7 @@ class Setting:
 
     @property
     def expected(self) -> str:
-        limits = f"from {self.at_least:g} to {self.at_most:g}"
+        limits = f"from {self.at_least:,.12g} to {self.at_most:,.12g}"
         limits = f"of at least {self.at_least:g}" if self.at_most == MOST else limits
         return {
             "text": "text",
