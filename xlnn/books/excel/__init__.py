@@ -1,0 +1,1 @@
+"""Writing and reading a workbook that is open in Excel, through xlwings."""

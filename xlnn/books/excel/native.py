@@ -1,0 +1,74 @@
+"""The members of Excel that xlwings does not wrap, by their COM names, on Windows and on Mac."""
+
+import re
+from functools import reduce
+from importlib import import_module
+from typing import Any, NamedTuple
+
+
+class Constant(NamedTuple):
+    windows: int
+    mac: str
+
+
+class Color(NamedTuple):
+    code: str  # "#RRGGBB"
+
+
+# AppleScript's name for a member is the COM name in lower-case words, except for these.
+_MAC_NAMES = {
+    "ChartArea": "chart_area_object",
+    "ColorScaleCriteria": "color_scale_criterion",
+    "Date1904": "date_1904",
+    "Font": "font_object",
+    "Format": "chart_format",
+    "Legend": "legend_object",
+    "Line": "line_format",
+    "PageSetup": "page_setup_object",
+    "Size": "font_size",
+    "Tab": "sheet_tab",
+    "Values": "series_values",
+    "XValues": "xvalues",
+}
+
+
+class Native:
+    """A path such as "Tab.Color" starts from the `.api` of an xlwings object."""
+
+    def __init__(self, book: Any) -> None:
+        self.mac = type(book.impl).__module__.endswith("_xlmac")
+
+    def get(self, api: Any, path: str) -> Any:
+        member = self.find(api, path)
+        return member.get() if self.mac else member
+
+    def set(self, api: Any, path: str, value: object) -> None:
+        if isinstance(value, Constant):
+            value = self.keyword(value.mac) if self.mac else value.windows
+        elif isinstance(value, Color):
+            rgb = bytes.fromhex(value.code.removeprefix("#"))
+            value = tuple(rgb) if self.mac else int.from_bytes(rgb, "little")
+        if self.mac:
+            self.find(api, path).set(value)
+        else:
+            owner, _, name = path.rpartition(".")
+            setattr(self.find(api, owner), name, value)
+
+    def update(self, api: Any, values: dict[str, object]) -> None:
+        for path, value in values.items():
+            self.set(api, path, value)
+
+    def find(self, api: Any, path: str) -> Any:
+        names = filter(None, path.split("."))
+        return reduce(getattr, map(mac_name, names) if self.mac else names, api)
+
+    def item(self, api: Any, collection: str, index: int) -> Any:
+        items = self.find(api, collection)
+        return items[index] if self.mac else items(index)
+
+    def keyword(self, name: str) -> Any:
+        return getattr(import_module("appscript").k, name)
+
+
+def mac_name(name: str) -> str:
+    return _MAC_NAMES.get(name) or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()

@@ -1,0 +1,183 @@
+"""A workbook that is open in Excel. Changes are made in place and at once; saving is left to the user."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from xlnn.books.excel import charts, formatting
+from xlnn.books.excel.native import Native
+from xlnn.books.excel.reading import area_of, is_empty, read_cells
+from xlnn.books.excel.writing import typed_formula, write_cells, write_values
+from xlnn.books.ownership import Change, OwningBook
+from xlnn.books.references import resolve
+from xlnn.data.cells import MOST_COLUMNS, MOST_ROWS
+from xlnn.data.grid import Grid
+from xlnn.errors import BookError
+from xlnn.sheets.sheet import Block, Sheet, Value
+
+_VISIBLE = (True, -1)  # on Mac; on Windows, where 2 is "very hidden"
+
+
+class LiveBook(OwningBook):
+    longest_array = 255
+
+    def __init__(self, book: Any) -> None:
+        """`book` is an xlwings Book."""
+        super().__init__()
+        self._book = book
+        self._native = Native(book)
+
+    @property
+    def name(self) -> str:
+        return str(self._book.name)
+
+    def titles(self) -> list[str]:
+        return [page.name for page in self._book.sheets]
+
+    def read(self, reference: str) -> Grid:
+        title, area = resolve(reference, self.name, self.titles(), self._ranges)
+        return read_cells(self._book.sheets[title] if title else self._book.sheets.active, area, self._native)
+
+    def check_writable(self) -> None:
+        """Raise now the BookError that would keep `put` from adding sheets."""
+        if self._native.get(self._book.api, "ProtectStructure"):
+            raise BookError(f"{self.name} has a protected structure. Undo that in Review > Protect Workbook.")
+
+    def fill(self, title: str, top: int, left: int, rows: Sequence[Sequence[Value]]) -> bool:
+        """Write values into one of the user's sheets, unless any of those cells is in use."""
+        page, block = self._book.sheets[title], Block(top, left, rows)
+        area = block.area
+        if top + area.rows > MOST_ROWS or left + area.columns > MOST_COLUMNS:
+            return False
+        if self._native.get(page.api, "ProtectContents") or not is_empty(page, area, self._native):
+            return False
+        with self._quietly():
+            padded = [[*row, *[None] * (area.columns - len(row))] for row in rows]
+            write_values(page, top, left, padded, self._date1904)
+            formatting.format_moments(page, block)
+        return True
+
+    @property
+    def _date1904(self) -> bool:
+        return bool(self._native.get(self._book.api, "Date1904"))
+
+    def _sheet(self, title: str) -> Grid:
+        return read_cells(self._book.sheets[title], None, self._native)
+
+    def _tabs(self) -> Mapping[str, bool]:
+        tabs = {page.name: page.visible in _VISIBLE for page in self._book.sheets}
+        sheets = self._native.find(self._book.api, "Sheets")  # chart sheets too
+        titles = sheets.name.get() if self._native.mac else [sheet.Name for sheet in sheets]
+        return {title: tabs.get(title, False) for title in titles}
+
+    def _defined(self) -> Mapping[str, str]:
+        return {text: name.refers_to for name in self._book.names if "!" not in (text := name.name)}
+
+    def _table_names(self) -> Iterable[str]:
+        return [table.name for page in self._book.sheets for table in page.tables]
+
+    def _ranges(self) -> dict[str, str]:
+        """Names that belong to a sheet yield to the workbook's. A table comes without its totals row."""
+        names = sorted(
+            ((name.name, name.refers_to) for name in self._book.names), key=lambda n: "!" not in n[0]
+        )
+        ranges = {name.rpartition("!")[2]: text for name, text in names}
+        for page in self._book.sheets:
+            for table in page.tables:
+                area = area_of(table.range)
+                ranges[table.name] = replace(area, rows=area.rows - table.show_totals).address(page.name)
+        return ranges
+
+    def _objects(self, title: str) -> float:
+        page = self._book.sheets[title]
+        if self._native.get(page.api, "ProtectContents"):
+            return math.inf
+        others = [
+            shape for shape in page.shapes if shape.type not in ("chart", "form_control")
+        ]  # a list's arrow
+        return len(page.charts) + len(others) + len(page.tables)
+
+    def _apply(self, change: Change) -> None:
+        existing = self.titles()
+        if change.deleted or not set(change.written).issubset(existing):
+            self.check_writable()
+        with self._quietly():
+            pages = {title: self._page(title, existing) for title in change.written}
+            shown = [page for page in pages.values() if page.visible in _VISIBLE]
+            for page in shown[:1]:
+                page.activate()  # on a sheet with a local name spelt the same, Excel would change that one
+            self._define(change.names, hidden=False)
+            self._define(change.markers, hidden=True)
+            for title, sheet in change.written.items():
+                if title in existing:
+                    self._clear(pages[title])
+                write_cells(pages[title], sheet, self._native, self._date1904)
+            for title, sheet in change.written.items():
+                self._decorate(pages[title], sheet)
+            for title in change.deleted:
+                self._book.sheets[title].delete()
+            for page in shown[:1]:
+                page.activate()
+
+    def _page(self, title: str, existing: list[str]) -> Any:
+        sheets = self._book.sheets
+        return sheets[title] if title in existing else sheets.add(title, after=sheets[len(sheets) - 1])
+
+    def _define(self, names: Mapping[str, str | None], hidden: bool) -> None:
+        present = {text.lower(): text for text in self._defined()} if names else {}
+        for text, formula in names.items():
+            if formula is None:
+                self._book.names(present[text.lower()]).delete()
+            elif text.lower() in present:
+                self._book.names(present[text.lower()]).refers_to = typed_formula(formula)
+            else:
+                name = self._book.names.add(text, typed_formula(formula))
+                self._native.set(name.api, "Visible", not hidden)
+
+    def _clear(self, page: Any) -> None:
+        old = area_of(page.used_range)
+        page.clear()
+        with self._optional(page, "old layout"):
+            formatting.reset(page, old, self._native)
+
+    def _decorate(self, page: Any, sheet: Sheet) -> None:
+        native = self._native
+        with self._optional(page, "formats"):
+            formatting.apply_styles(page, sheet)
+        with self._optional(page, "layout"):
+            formatting.lay_out(page, sheet, native)
+            if page.visible in _VISIBLE:
+                formatting.arrange_window(page, sheet, native)
+        with self._optional(page, "drop-downs"):
+            formatting.add_checks(page, sheet, native)
+        with self._optional(page, "shading"):
+            for shading in sheet.shadings:
+                formatting.add_shading(page, shading, native)
+        with self._optional(page, "page setup"):  # needs a printer
+            if sheet.one_page_wide:
+                formatting.set_up_printing(page, native)
+        for chart in sheet.charts:
+            with self._optional(page, f'chart "{chart.title}"'):
+                if chart.plots:
+                    charts.draw(page, chart, native, self._date1904)
+
+    @contextmanager
+    def _optional(self, page: Any, what: str) -> Iterator[None]:
+        """A trained model is not given up because some version of Excel refuses a part of its look."""
+        try:
+            yield
+        except Exception as error:  # COM and AppleScript each have their own kinds
+            self.notes.append(f'Excel did not accept the {what} of "{page.name}": {error}')
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        wanted = {
+            "screen_updating": False,
+            "enable_events": False,
+            "display_alerts": False,
+            "calculation": "manual",
+        }
+        with self._book.app.properties(**wanted):
+            yield

@@ -1,0 +1,304 @@
+"""Which sheets and names are xlnn's, and so may be rewritten. Both Books decide that here.
+
+Hidden workbook-level names are the markers, because Excel and LibreOffice keep them true when a sheet is
+renamed or rows are inserted:
+
+    xlnn_sheet__<key>   the area that xlnn wrote
+    xlnn_count__<key>   how many filled cells and charts it put there
+    xlnn_name__<name>   the area of the sheet that this defined name came with
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from xlnn.books.naming import MOST_NAME, free_title, is_valid_name
+from xlnn.books.references import parse_address
+from xlnn.data.cells import MOST_COLUMNS, MOST_ROWS, Area
+from xlnn.data.grid import Grid
+from xlnn.errors import BookError
+from xlnn.sheets.model_format import MAGIC, NAME_PREFIX, sheet_key
+from xlnn.sheets.sheet import Formula, Sheet
+
+SHEET, COUNT, NAME = "xlnn_sheet__", "xlnn_count__", "xlnn_name__"
+
+
+@dataclass
+class Change:
+    """What a Book is to do, in this order. A name that maps to None is deleted."""
+
+    written: dict[str, Sheet] = field(default_factory=dict)  # by title; an existing sheet is rewritten
+    deleted: list[str] = field(default_factory=list)
+    names: dict[str, str | None] = field(default_factory=dict)
+    markers: dict[str, str | None] = field(default_factory=dict)
+    bystanders: list[str] = field(default_factory=list)  # xlnn's other sheets, whose formulas may be affected
+
+
+@dataclass(frozen=True)
+class _Claim:
+    key: str
+    title: str
+    area: Area
+    count: float | None  # None for a model sheet that came without its markers
+
+
+class OwningBook(ABC):
+    """The part of a Book that does not depend on where the workbook is."""
+
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    def read(self, reference: str) -> Grid: ...
+
+    @abstractmethod
+    def _sheet(self, title: str) -> Grid:
+        """Every cell of one sheet."""
+
+    @abstractmethod
+    def _tabs(self) -> Mapping[str, bool]:
+        """Whether each sheet is visible, by title. Chart sheets count too."""
+
+    @abstractmethod
+    def _defined(self) -> Mapping[str, str]:
+        """The workbook-level names, markers included."""
+
+    @abstractmethod
+    def _table_names(self) -> Iterable[str]: ...
+
+    @abstractmethod
+    def _objects(self, title: str) -> float:
+        """How many charts, pictures, notes and tables a sheet has. Infinite if it is protected."""
+
+    @abstractmethod
+    def _apply(self, change: Change) -> None: ...
+
+    def _is_referred_to(self, title: str, change: Change) -> bool:
+        """Whether deleting the sheet would leave references that cannot be turned into #REF!."""
+        return False
+
+    def names(self) -> dict[str, str]:
+        return {
+            name: text for name, text in self._defined().items() if not name.startswith((SHEET, COUNT, NAME))
+        }
+
+    def own_sheets(self) -> dict[str, str]:
+        return {claim.key: claim.title for claim in self._claims(self._defined()).values()}
+
+    def title_for(self, key: str | None, wish: str) -> str:
+        claim = self._claims(self._defined()).get((key or "").lower())
+        return claim.title if claim and not self._has_additions(claim) else free_title(wish, self._tabs())
+
+    def check_names(self, names: Iterable[str]) -> None:
+        defined = self._defined()
+        self._check_names(list(names), defined, self._own_names(defined, self._claims(defined)))
+
+    def put(self, sheets: Sequence[Sheet]) -> list[str]:
+        defined, tabs = self._defined(), self._tabs()
+        claims = self._claims(defined)
+        own_names = self._own_names(defined, claims)
+        self._check_names([name for sheet in sheets for name in sheet.names], defined, own_names)
+        change, notes, titles = Change(), [], []
+        for sheet in sheets:
+            _check_size(sheet)
+            claim = claims.pop((sheet.key or "").lower(), None)
+            if claim and not self._has_additions(claim, sheet):
+                titles.append(claim.title)
+            else:
+                titles.append(free_title(sheet.title, [*tabs, *titles]))
+            if claim:
+                _release(change, claim, own_names)
+            if claim and claim.title != titles[-1]:
+                notes.append(f'{_left(claim)} The new sheet is "{titles[-1]}".')
+        for title, sheet in zip(titles, sheets, strict=True):
+            _mark(change, title, sheet)
+        change.bystanders = [claim.title for claim in claims.values()]
+        self._apply(_without_needless_deletions(change, defined))
+        self.notes += notes
+        return titles
+
+    def remove(self, keys: Sequence[str]) -> None:
+        defined, tabs = self._defined(), self._tabs()
+        claims = self._claims(defined)
+        own_names = self._own_names(defined, claims)
+        change = Change()
+        for key in keys:
+            change.markers.update(dict.fromkeys([SHEET + _spelt(key), COUNT + _spelt(key)]))
+            if claim := claims.pop(key.lower(), None):
+                _release(change, claim, own_names)
+                if self._has_additions(claim):
+                    self.notes.append(_left(claim))
+                else:
+                    change.deleted.append(claim.title)
+        for name in [name for name, title in own_names.items() if title is None and "#REF!" in defined[name]]:
+            change.names[name] = change.markers[NAME + name] = None  # the user deleted its sheet
+        while needed := [title for title in change.deleted if self._is_referred_to(title, change)]:
+            change.deleted.remove(needed[0])
+            self.notes.append(f'"{needed[0]}" was left in the workbook, because other sheets refer to it.')
+        if change.deleted and not any(shown and title not in change.deleted for title, shown in tabs.items()):
+            change.written[free_title("Sheet1", tabs)] = Sheet("", gridlines=True)  # one must stay visible
+        self._apply(_without_needless_deletions(change, defined))
+
+    def _claims(self, defined: Mapping[str, str]) -> dict[str, _Claim]:
+        """By key in lower case, since Excel compares names without case."""
+        claims: dict[str, _Claim] = {}
+        for name, title, area in self._areas(defined, SHEET):
+            count = defined.get(COUNT + name, "").lstrip("=")
+            claims[_key(name).lower()] = _Claim(
+                _key(name), title, area, int(count) if count.isdigit() else None
+            )
+        for name, title, area in self._areas(defined, NAME_PREFIX):
+            key = sheet_key("model", name)
+            if key.lower() not in claims and self._starts_a_model(title, area):
+                alone = (area.top, area.left) == (0, 0) and all(c.title != title for c in claims.values())
+                claims[key.lower()] = _Claim(key, title, area, None if alone else 0)
+        return claims
+
+    def _areas(self, defined: Mapping[str, str], prefix: str) -> Iterator[tuple[str, str, Area]]:
+        """For each name that starts so and covers cells here: the rest of it, its sheet and its area."""
+        named = {name: text for name, text in defined.items() if name.lower().startswith(prefix)}
+        titles = {title.casefold(): title for title in self._tabs()} if named else {}
+        for name, text in named.items():
+            title, area = parse_address(text) or (None, None)
+            if title and area and title.casefold() in titles:
+                yield name[len(prefix) :], titles[title.casefold()], area
+
+    def _starts_a_model(self, title: str, area: Area) -> bool:
+        cells = self.read(Area(area.top, area.left).address(title)).rows
+        return any(MAGIC in row for row in cells)
+
+    def _own_names(self, defined: Mapping[str, str], claims: Mapping[str, _Claim]) -> dict[str, str | None]:
+        """The sheet that each of xlnn's names came with, or None if that is gone.
+
+        A name that the user has pointed at another sheet is now theirs.
+        """
+        homes = {name.lower(): title for name, title, _ in self._areas(defined, NAME)}
+        marked = {name.lower() for name in defined if name.startswith(NAME)}
+        targets = {name: title for name, title, _ in self._areas(defined, "")}
+        own: dict[str, str | None] = {}
+        for name in defined:
+            home = homes.get(name.lower())
+            model = claims.get(sheet_key("model", name[len(NAME_PREFIX) :]).lower())
+            if model and name.lower().startswith(NAME_PREFIX) and targets.get(name) == model.title:
+                own[name] = model.title
+            elif NAME + name.lower() in marked and targets.get(name, home) == home:
+                own[name] = home
+        return own
+
+    def _check_names(self, names: list[str], defined: Mapping[str, str], own: Mapping[str, object]) -> None:
+        theirs = {name.lower(): f"a defined name {name}" for name in defined if name not in own}
+        theirs |= {name.lower(): f"a table {name}" for name in (self._table_names() if names else ())}
+        for name in names:
+            if not is_valid_name(name):
+                raise BookError(
+                    f'"{name}" cannot be a name in Excel. Use up to {MOST_NAME} letters, digits and '
+                    "underscores, starting with a letter, that do not look like a cell's address."
+                )
+            if name.lower() in theirs:
+                raise BookError(
+                    f"{self.name} already has {theirs[name.lower()]} that xlnn did not make, and will not "
+                    "replace. Give the model another name, or rename that one in Formulas > Name Manager."
+                )
+
+    def _has_additions(self, claim: _Claim, new: Sheet | None = None) -> bool:
+        """Whether the user has put anything of their own on the sheet."""
+        grid, objects = self._sheet(claim.title), self._objects(claim.title)
+        area, filled = claim.area, 0
+        for row, cells in enumerate(grid.rows, grid.top):
+            inside = area.top <= row < area.top + area.rows
+            first, end = max(area.left - grid.left, 0), max(area.left + area.columns - grid.left, 0)
+            here = _filled(cells)
+            if here and (not inside or here > _filled(cells[first:end])):
+                return True
+            filled += here
+        if claim.count is None:
+            return objects > 0
+        if filled + objects <= claim.count:
+            return False
+        return not (new and new.form and objects <= len(new.charts) and _covers(new, grid))
+
+
+def _filled(cells: Sequence[object]) -> int:
+    return len(cells) - cells.count(None) - cells.count("")
+
+
+def _covers(sheet: Sheet, grid: Grid) -> bool:
+    """Whether every filled cell lies in one of the sheet's blocks."""
+    slots = {
+        (row, column)
+        for block in sheet.blocks
+        for row, values in enumerate(block.rows, block.top)
+        for column in range(block.left, block.left + len(values))
+    }
+    return all(
+        cell in (None, "") or (row, column) in slots
+        for row, cells in enumerate(grid.rows, grid.top)
+        for column, cell in enumerate(cells, grid.left)
+    )
+
+
+def _count(sheet: Sheet) -> int:
+    """The filled cells and the charts, as reading the sheet will find them."""
+    rows = sheet.values()
+    blank = sum(
+        value != value or (type(value) is Formula and value.result == "")  # NaN differs from itself
+        for row in rows
+        for value in row
+    )
+    return sum(map(_filled, rows)) - blank + sum(bool(chart.plots) for chart in sheet.charts)
+
+
+def _mark(change: Change, title: str, sheet: Sheet) -> None:
+    change.written[title] = sheet
+    whole = "=" + sheet.area.address(title, fixed=True)
+    if sheet.key:
+        change.markers[SHEET + _spelt(sheet.key)] = whole
+        change.markers[COUNT + _spelt(sheet.key)] = f"={_count(sheet)}"
+    for name, target in sheet.names.items():
+        change.names[name] = target.text if isinstance(target, Formula) else "=" + target.address(title, True)
+        change.markers[NAME + name] = whole
+
+
+def _release(change: Change, claim: _Claim, own_names: Mapping[str, str | None]) -> None:
+    for name, title in own_names.items():
+        if title == claim.title:
+            change.names[name] = change.markers[NAME + name] = None
+
+
+def _without_needless_deletions(change: Change, defined: Mapping[str, str]) -> Change:
+    """A name that is set again is repointed, never deleted first, so that formulas keep it."""
+    existing = {name.lower() for name in defined}
+    for names in change.names, change.markers:
+        deletable = existing - {name.lower() for name, text in names.items() if text}
+        for name in [name for name, text in names.items() if not text and name.lower() not in deletable]:
+            del names[name]
+    return change
+
+
+def _check_size(sheet: Sheet) -> None:
+    area = sheet.area
+    if area.rows > MOST_ROWS or area.columns > MOST_COLUMNS:
+        raise BookError(
+            f'"{sheet.title}" needs {area.rows:,} rows and {area.columns:,} columns, but a sheet has '
+            f"{MOST_ROWS:,} and {MOST_COLUMNS:,}. Use less data or a smaller network."
+        )
+
+
+def _left(claim: _Claim) -> str:
+    return f'"{claim.title}" is protected or holds additions of your own, so it was left as it is.'
+
+
+def _spelt(key: str) -> str:
+    """A key as part of a name. LibreOffice allows no full stop there."""
+    return re.sub(r"\W|_(?=u[0-9a-f]{6})", lambda found: f"_u{ord(found[0]):06x}", key).replace(
+        "_u00002e", "__", 1
+    )
+
+
+def _key(spelt: str) -> str:
+    return re.sub(r"_u([0-9a-f]{6})", lambda found: chr(int(found[1], 16)), spelt.replace("__", ".", 1))

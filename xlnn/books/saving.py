@@ -1,0 +1,133 @@
+"""Replacing a file so that it is either all old or all new, whatever happens."""
+
+import hashlib
+import itertools
+import os
+import secrets
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from xlnn.errors import BookError
+
+WAIT_SECONDS = 60  # for another run to finish saving the same file
+
+
+def unused_path(path: Path) -> Path:
+    """This path, numbered if a file is already there."""
+    numbered = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
+    return next(free for free in itertools.chain([path], numbered) if not os.path.lexists(free))
+
+
+def check_replaceable(path: Path) -> None:
+    """Raise a BookError if `replace` would fail, or if another program has the file open."""
+    real = path.resolve()
+    if not real.parent.is_dir():
+        raise BookError(f"The folder {path.parent} does not exist. Create it, or save somewhere else.")
+    if real.exists():
+        if not real.is_file():
+            raise BookError(f"{path} is not a file. Give the name of a workbook.")
+        if not real.stat().st_mode & 0o222 or not os.access(real, os.W_OK):
+            raise BookError(f"{path.name} is read-only. Allow changes to it, or save under another name.")
+        for place, pattern in itertools.product(
+            {path, real}, ("~${}", ".~lock.{}#")
+        ):  # Excel's, LibreOffice's
+            sign = place.with_name(pattern.format(place.name))
+            if os.path.lexists(sign):
+                raise BookError(
+                    f"{path.name} is open in another program. Close it, or save under another name. "
+                    f"If it is not open, delete the hidden file {sign.name} beside it."
+                )
+        try:
+            real.open("r+b").close()
+        except OSError:
+            raise BookError(
+                f"{path.name} is locked by another program. Close it, or save under another name."
+            ) from None
+    probe = _draft(real)
+    try:
+        probe.touch(exist_ok=False)
+        probe.unlink(missing_ok=True)
+    except OSError as error:
+        raise BookError(
+            f"Nothing can be written in {real.parent}: {error.strerror}. Save somewhere else."
+        ) from None
+
+
+@contextmanager
+def turn(path: Path) -> Iterator[None]:
+    """Make this user's other runs wait before they save the same file. A killed run holds nothing."""
+    from filelock import FileLock, Timeout
+
+    whose = _digest(f"{Path('~').expanduser()} {path.resolve()}")
+    lock = FileLock(Path(tempfile.gettempdir(), f"xlnn-{whose}.lock"))
+    try:
+        with lock.acquire(WAIT_SECONDS):
+            yield
+    except Timeout:
+        raise BookError(f"Another run of xlnn is still saving {path.name}.") from None
+
+
+def replace(path: Path, content: bytes, expected: bytes | None) -> None:
+    """Write a draft beside the file, then rename it. A link to the file, and its permissions, are kept.
+
+    The file must still hold what is expected, or with None not exist.
+    """
+    real = path.resolve()
+    for left in real.parent.glob(_draft_prefix(real) + "*.tmp"):  # by a run that was killed
+        with suppress(OSError):
+            left.unlink()
+    draft = _draft(real)
+    old = real.stat() if real.exists() else None
+    try:
+        with open(
+            draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)
+        ) as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if old:
+            _take_over(draft, old)
+        if real.exists() and real.read_bytes() != expected:
+            raise BookError(f"{path.name} was changed by someone else while it was being saved.")
+        draft.replace(real)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def rescue(path: Path, content: bytes) -> Path:
+    """Keep the content in a new file: beside `path`, else in the home folder, else in a temporary one."""
+    for folder in (lambda: path.parent), Path.home, (lambda: Path(tempfile.mkdtemp(prefix="xlnn-"))):
+        with suppress(OSError, RuntimeError):
+            spare = unused_path(folder() / path.with_stem(f"{path.stem} (rescued)").name)
+            spare.touch(0o600, exist_ok=False)  # claims the name; the original may have been private
+            try:
+                replace(spare, content, expected=b"")
+            except OSError:
+                spare.unlink()
+                raise
+            return spare
+    raise OSError("no folder took the file")
+
+
+def _take_over(draft: Path, old: os.stat_result) -> None:
+    if hasattr(os, "chown"):
+        for owner in old.st_uid, -1:  # only root may give a file away, but a member may set its group
+            with suppress(OSError):
+                os.chown(draft, owner, old.st_gid)
+    with suppress(OSError):  # some drives have no permissions
+        draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _draft_prefix(path: Path) -> str:
+    return f".xlnn-{_digest(path.name)}-"
+
+
+def _draft(path: Path) -> Path:
+    return path.with_name(f"{_draft_prefix(path)}{secrets.token_hex(4)}.tmp")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(os.path.normcase(text))).hexdigest()[:12]

@@ -1,0 +1,132 @@
+"""A sheet's cells as XML, streamed.
+
+XlsxWriter composes everything around them. Its own cells would cost several times as long, and then need
+another pass to take the workbook's style numbers.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from math import isfinite
+from typing import NamedTuple
+
+from xlnn.books.values import Moment, moment_format, serial, storable
+from xlnn.books.xlsx.styles import Styles
+from xlnn.books.xlsx.text import escape
+from xlnn.data.cells import CellError, column_letter
+from xlnn.sheets.sheet import Block, Formula, Sheet, Style, Value
+
+_CELLS_PER_CHUNK = 20_000
+_PLAIN = Style()
+_letter = lru_cache(maxsize=None)(column_letter)
+_Column = tuple[str, str, Style]  # a cell's XML before its row number, that after it, and its style
+
+
+class _Open(NamedTuple):
+    """A block that reaches the row being written."""
+
+    order: int
+    block: Block
+    rows: Iterator[Sequence[Value]]
+    columns: list[_Column]
+
+
+def sheet_data(sheet: Sheet, styles: Styles, date1904: bool) -> Iterator[bytes]:
+    """The rows, in chunks. Styles are added as they are met."""
+    starting: dict[int, list[tuple[int, Block]]] = defaultdict(list)
+    for order, block in enumerate(sheet.blocks):
+        starting[block.top].append((order, block))
+    ends = {block.top + len(block.rows) for block in sheet.blocks}
+    cells = _Cells(styles, date1904)
+    active: list[_Open] = []
+    chunk: list[str] = []
+    for row in range(max(sheet.area.rows, max(sheet.heights, default=0) + 1)):
+        if row in starting or row in ends:
+            active += [
+                _Open(at, block, iter(block.rows), cells.columns(block)) for at, block in starting[row]
+            ]
+            active = sorted(item for item in active if row < item.block.top + len(item.block.rows))
+        number = str(row + 1)
+        if row in sheet.heights:
+            chunk.append(f'<row r="{number}" ht="{sheet.heights[row]:g}" customHeight="1">')
+        elif active:
+            chunk.append(f'<row r="{number}">')
+        else:
+            continue
+        if len(active) == 1:
+            chunk += cells.row(number, next(active[0].rows), active[0].columns)
+        else:
+            placed: dict[int, str] = {}
+            for _, block, rows, columns in active:
+                placed.update(enumerate(cells.row(number, next(rows), columns), block.left))
+            chunk += map(placed.__getitem__, sorted(placed))
+        chunk.append("</row>")
+        if len(chunk) > _CELLS_PER_CHUNK:
+            yield "".join(chunk).encode()
+            chunk.clear()
+    yield "".join(chunk).encode()
+
+
+class _Cells:
+    def __init__(self, styles: Styles, date1904: bool) -> None:
+        self._styles = styles
+        self._date1904 = date1904
+        self._text = lru_cache(maxsize=10_000)(self._constant)  # labels repeat
+        self._dated = lru_cache(maxsize=None)(lambda style, code: self._styled(replace(style, number=code)))
+
+    def columns(self, block: Block) -> list[_Column]:
+        styles = block.styles
+        styled = {id(style): self._styled(style) for style in {id(style): style for style in styles}.values()}
+        return [
+            (f'<c r="{_letter(at)}', styled[id(style)], style) for at, style in enumerate(styles, block.left)
+        ]
+
+    def row(self, number: str, values: Sequence[Value], columns: list[_Column]) -> list[str]:
+        return [
+            f"{start}{number}{styled}><v>{value!r}</v></c>"
+            if type(value) is float and isfinite(value)
+            else self._other(start + number, styled, style, value)
+            for value, (start, styled, style) in zip(values, columns, strict=False)
+        ]
+
+    def _styled(self, style: Style) -> str:
+        return '"' if style == _PLAIN else f'" s="{self._styles.number(style)}"'
+
+    def _other(self, start: str, styled: str, style: Style, value: Value) -> str:
+        if isinstance(value, Formula):
+            return start + styled + self._formula(value)
+        if isinstance(value, Moment) and isinstance(moment := storable(value, self._date1904), Moment):
+            styled = styled if style.number else self._dated(style, moment_format(moment))
+            return f"{start}{styled}><v>{serial(moment, self._date1904)!r}</v></c>"
+        rest = self._text(value) if type(value) is str else self._constant(value)
+        return "" if rest == "/>" and styled == '"' else start + styled + rest
+
+    def _constant(self, value: Value) -> str:
+        value = storable(value, self._date1904)
+        if value is None:
+            return "/>"
+        if isinstance(value, str):
+            space = "" if value == value.strip() else ' xml:space="preserve"'
+            return f' t="inlineStr"><is><t{space}>{escape(value)}</t></is></c>'
+        kind, stored = _stored(value)
+        return f"{kind}>{stored}</c>"
+
+    def _formula(self, formula: Formula) -> str:
+        array = f' t="array" ref="{formula.array.address()}"' if formula.array else ""
+        kind, stored = _stored("" if formula.result == "" else storable(formula.result, self._date1904))
+        return f"{kind}><f{array}>{escape(formula.text.removeprefix('='))}</f>{stored}</c>"
+
+
+def _stored(value: Value) -> tuple[str, str]:
+    """A cell's type attribute and value element."""
+    if value is None:
+        return "", ""
+    if isinstance(value, str):
+        space = "" if value == value.strip() else ' xml:space="preserve"'
+        return ' t="str"', f"<v{space}>{escape(value)}</v>"
+    if isinstance(value, bool):
+        return ' t="b"', f"<v>{value:d}</v>"
+    if isinstance(value, CellError):
+        return ' t="e"', f"<v>{value.code}</v>"
+    return "", f"<v>{value!r}</v>"
