@@ -1,0 +1,76 @@
+' What the ribbon, timers and Python call.
+' A formula or a shape in any workbook can reach a procedure in a standard module, even a private one. So
+' nothing here takes a command or a file to act on; such code lives in the classes, which they cannot reach.
+Option Explicit
+Option Private Module
+
+Public nnCalls As New XlnnCalls
+Public nnButtons As New XlnnButtons
+Public nnJobs As New XlnnJobs
+
+Public Sub XlnnPress(control As IRibbonControl)
+    nnButtons.Press control.Tag
+End Sub
+
+Public Sub XlnnPoll()
+    nnJobs.Poll
+End Sub
+
+Public Sub XlnnOffer()
+    nnButtons.Press "offer"
+End Sub
+
+Public Sub XlnnWatch()
+    nnJobs.Watch
+End Sub
+
+Public Function XlnnSelected() As String
+    XlnnSelected = nnButtons.Selected()
+End Function
+
+Public Function XlnnActiveBook() As String
+    If Not InFormula() Then XlnnActiveBook = ActiveWorkbook.FullName
+End Function
+
+Public Function XlnnFindBook(ByVal location As String) As String
+    Dim book As Workbook
+
+    For Each book In Application.Workbooks
+        If StrComp(book.FullName, location, vbTextCompare) = 0 Then XlnnFindBook = book.Name
+    Next book
+End Function
+
+' Each of these three gives False if the user cancels.
+Public Function XlnnAsk(ByVal question As String, ByVal suggestion As String) As Variant
+    If Not InFormula() Then XlnnAsk = Application.InputBox(question, "xlnn", suggestion, Type:=2)
+End Function
+
+Public Function XlnnAskToolboxFile() As Variant
+    If InFormula() Then Exit Function
+#If Mac Then
+    XlnnAskToolboxFile = Application.GetOpenFilename()
+#Else
+    XlnnAskToolboxFile = Application.GetOpenFilename("Toolbox networks (*.nn;*.rnn;*.cnn),*.nn;*.rnn;*.cnn")
+#End If
+End Function
+
+Public Function XlnnAskNewFile(ByVal suggestion As String) As Variant
+    If InFormula() Then Exit Function
+#If Mac Then
+    XlnnAskNewFile = Application.GetSaveAsFilename(suggestion)
+#Else
+    XlnnAskNewFile = Application.GetSaveAsFilename(suggestion, "Excel workbook (*.xlsx),*.xlsx")
+#End If
+End Function
+
+' On a Mac, xlwings runs the macro of this name as Python exits.
+Public Sub CleanUp()
+    Dim bridge As XlnnBridge
+
+    Set bridge = New XlnnBridge
+    bridge.CleanUp
+End Sub
+
+Private Function InFormula() As Boolean
+    InFormula = TypeName(Application.Caller) = "Range"
+End Function
