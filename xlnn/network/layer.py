@@ -16,10 +16,6 @@ POOLS = ("maxpool", "avgpool")
 GATES = 4  # of an LSTM unit: input, forget, candidate, output
 
 
-def _nothing(*shape: int) -> Any:
-    return field(default_factory=lambda: np.zeros(shape, np.float32), init=False, compare=False)
-
-
 @dataclass(repr=False)
 class Layer:
     """One layer, such as Layer("dense", 64, "relu") or Layer("maxpool", window=(2, 2)).
@@ -38,10 +34,9 @@ class Layer:
     rate: float = 0.0  # the share of values that dropout zeroes
     input_shape: Shape = field(default=(), compare=False)
     output_shape: Shape = field(default=(), compare=False)
-    _weights: Floats = _nothing(0, 0)
-    _bias: Floats = _nothing(0)
 
     def __post_init__(self) -> None:
+        self.attach(np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
         self.window, self.stride = as_shape(self.window), as_shape(self.stride)
         if self.kind in POOLS:
             self.stride = self.window
@@ -114,7 +109,7 @@ class Layer:
 
     @property
     def weights(self) -> Floats:
-        """One row per unit. An LSTM has a block of rows for each gate: inputs first, then recurrent weights."""
+        """One row per unit. An LSTM has a block of rows for each gate: input weights, then recurrent."""
         return self._weights
 
     @weights.setter
@@ -135,7 +130,8 @@ class Layer:
 
     def attach(self, weights: Floats, bias: Floats) -> None:
         """Use these views of a network's parameters."""
-        self._weights, self._bias = weights, bias
+        self._weights: Floats = weights
+        self._bias: Floats = bias
 
 
 class Unit:
@@ -182,7 +178,7 @@ def _assign(view: Floats, values: ArrayLike) -> None:
 
 
 def as_shape(sizes: object) -> Shape:
-    listed = list(sizes) if isinstance(sizes, tuple | list | np.ndarray) else [sizes]
+    listed: list[Any] = list(sizes) if isinstance(sizes, tuple | list | np.ndarray) else [sizes]
     if not all(isinstance(size, Integral) for size in listed):
         raise NetworkError(f"{sizes!r} is not a shape. Give whole numbers, such as (28, 28, 1).")
     return tuple(map(int, listed))

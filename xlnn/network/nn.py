@@ -1,19 +1,28 @@
 """The textbook network: it scales nothing, holds nothing out and runs every epoch unless told otherwise."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from xlnn.engine.layout import Layout, Shape, zeros
+from xlnn.engine.examples import as_rows, make_samples
+from xlnn.engine.job import Samples
+from xlnn.engine.layout import Floats, Layout, Shape, zeros
+from xlnn.engine.options import read_options
+from xlnn.engine.predictor import Predictor
+from xlnn.engine.trainer import History, Trainer
 from xlnn.errors import NetworkError
 from xlnn.network.initialise import initialise
 from xlnn.network.layer import Layer
 from xlnn.network.notation import parse_layers
 from xlnn.network.shapes import place
+from xlnn.progress import Watch, unwatched
 
 Layers = str | Layer | Sequence[Layer | str]
+Validation = tuple[ArrayLike, ArrayLike] | tuple[ArrayLike, ArrayLike, ArrayLike | None]
 
 
 class NN:
@@ -32,6 +41,12 @@ class NN:
         self._parameters = zeros(layout.size)
         for layer, views in zip(self.layers, layout.views(self._parameters), strict=True):
             layer.attach(*views)
+        self._predictor = Predictor(self.layers, self._parameters)
+
+    @property
+    def parameters(self) -> Floats:
+        """Every weight and bias in one live vector, for snapshots and averages. Its padding stays zero."""
+        return self._parameters
 
     @property
     def input_shape(self) -> Shape:
@@ -61,7 +76,7 @@ class NN:
         self.samples_trained = 0
 
     def add_layer(self, layer: Layers) -> None:
-        """Insert before the output layer, which is resized and drawn again. Earlier layers keep their weights."""
+        """Insert before the output layer, which is resized and drawn again. The rest keep their weights."""
         *kept, output = self.layers
         self._build(self.input_shape, [*kept, *_listed(layer), output])
         for old, new in zip(kept, self.layers, strict=False):
@@ -70,6 +85,35 @@ class NN:
         rng = np.random.default_rng([self.seed, len(self.layers)])
         for new in self.layers[len(kept) :]:
             initialise(new, rng)
+
+    def predict(self, x: ArrayLike) -> Floats:
+        """(rows, *output shape). A row's answer is the same, to the bit, whatever rows come with it."""
+        return self._predictor(as_rows(x, self.input_shape, "x"))
+
+    def fit(self, x: ArrayLike, y: ArrayLike, *, watch: Watch = unwatched, **options: Any) -> History:
+        """Train from the present weights, with the arguments of `trainer`. Ctrl-C keeps the best so far."""
+        trainer = self.trainer(x, y, **options)
+        with suppress(KeyboardInterrupt):
+            trainer.advance(None, watch)
+        return trainer.finish()
+
+    def trainer(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        validation: Validation | None = None,
+        row_weights: ArrayLike | None = None,
+        rows: ArrayLike | None = None,
+        **options: Any,
+    ) -> Trainer:
+        """A run of training to advance epoch by epoch. `rows` picks the rows of x and y to train on."""
+        chosen, shapes = read_options(options), (self.input_shape, self.output_shape)
+        training = make_samples(shapes, x, y, row_weights, rows)
+        held_out = Samples() if validation is None else make_samples(shapes, *validation)
+        seed = self.seed if chosen.seed is None else chosen.seed
+        key = np.random.SeedSequence([seed, self.samples_trained]).generate_state(1, np.uint64)[0]
+        return Trainer(self, training, held_out, chosen, int(key) >> 2)
 
     def copy(self) -> "NN":
         return copy(self)

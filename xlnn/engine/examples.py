@@ -1,0 +1,63 @@
+"""Checking a user's arrays, and handing them to the compiled code."""
+
+from math import prod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xlnn.engine.job import Samples
+from xlnn.engine.layout import Floats, Shape, zeros
+from xlnn.errors import NetworkError
+
+MOST_ROWS = 2**31 - 1
+
+
+def as_rows(given: ArrayLike, shape: Shape, name: str) -> Floats:
+    """Contiguous float32 rows. Each has this shape, perhaps without its axes of size 1, or is flat."""
+    try:
+        with np.errstate(over="ignore"):
+            rows = np.require(given, np.float32, ["C", "A", "E"])
+    except (TypeError, ValueError) as error:
+        raise NetworkError(f"{name} must be an array of numbers: {error}") from None
+    long_axes = [size for size in rows.shape[1:] if size != 1]
+    fits = rows.shape[1:] == (prod(shape),) or long_axes == [size for size in shape if size != 1]
+    if not rows.ndim or not fits:
+        wanted = ", ".join(map(str, shape))
+        raise NetworkError(f"{name} has the shape {rows.shape}, but this network needs (rows, {wanted}).")
+    if len(rows) > MOST_ROWS:
+        raise NetworkError(f"{name} has {len(rows):,} rows. The limit is {MOST_ROWS:,}.")
+    return rows.reshape(len(rows), prod(shape))
+
+
+def make_samples(
+    shapes: tuple[Shape, Shape],
+    x: ArrayLike,
+    y: ArrayLike,
+    row_weights: ArrayLike | None = None,
+    rows: ArrayLike | None = None,
+) -> Samples:
+    """`rows` picks the rows to use. Row weights are scaled so that those rows' mean is 1."""
+    inputs, targets = as_rows(x, shapes[0], "x"), as_rows(y, shapes[1], "y")
+    if len(inputs) != len(targets):
+        raise NetworkError(f"x has {len(inputs):,} rows, but y has {len(targets):,}.")
+    order = np.arange(len(inputs), dtype=np.int32)
+    order = order if rows is None else order[np.asarray(rows)].flatten()
+    copied = zeros(targets.size).reshape(targets.shape)  # the losses read whole vectors, past the last row
+    copied[:] = targets
+    samples = Samples(x=inputs, y=copied, order=order, count=len(order))
+    if row_weights is not None and len(order):
+        weights = as_rows(row_weights, (1,), "row_weights").ravel()
+        if len(weights) != len(inputs) or not (weights.min() >= 0 and 0 < weights[order].sum() < np.inf):
+            raise NetworkError("row_weights needs one number for each row: none negative, and not all zero.")
+        samples.weighted, samples.weights = True, weights / weights[order].mean()
+    return samples
+
+
+def check_finite(samples: Samples, role: str) -> None:
+    for name, values in (("x", samples.x), ("y", samples.y)):
+        bad = np.intersect1d(samples.order, np.nonzero(~np.isfinite(values))[0])
+        if len(bad):
+            raise NetworkError(
+                f"Row {bad.min()} of the {role} {name} holds NaN, infinity or a number beyond 3e38. "
+                "Fill it in or leave the row out."
+            )

@@ -1,0 +1,1 @@
+"""The compiled code. Importing these modules compiles them, so only `compiler` does it."""

@@ -1,0 +1,31 @@
+"""Compile the kernels to one self-contained object file, and write it to standard output."""
+
+import sys
+
+import llvmlite.binding as llvm
+from numba import cfunc
+
+from xlnn.engine.kernels.language import signature_of
+from xlnn.engine.native import ENTRY, provide_symbols, target
+
+
+def optimised_module() -> llvm.ModuleRef:
+    provide_symbols()
+    from xlnn.engine.kernels.loop import run
+
+    entry = cfunc(signature_of(run), error_model="numpy", _nrt=False)(run)
+    module = llvm.parse_assembly(entry.inspect_llvm())
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration:
+            value.linkage = "internal"  # so that LLVM can inline it, and drop Numba's unused error handling
+    exported = module.get_function(entry.native_name)
+    exported.linkage, exported.name = "external", ENTRY
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False  # done by hand
+    passes = llvm.create_pass_builder(target().machine(), tuning)
+    passes.getModulePassManager().run(module, passes)
+    return module
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(target().machine().emit_object(optimised_module()))

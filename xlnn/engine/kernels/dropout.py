@@ -1,0 +1,31 @@
+"""While learning, out = x / (1 - rate) or, with probability `rate`, zero. Otherwise out = x."""
+
+from xlnn.engine.kernels.language import inline, kernel
+from xlnn.engine.kernels.vectors import copy, load, noise, scramble, store, where
+from xlnn.engine.layout import LANES, Floats
+from xlnn.engine.stages import Dropout
+
+
+@inline
+def _mask(layer: Dropout, rows: int, source: Floats, target: Floats) -> None:
+    key, rate = scramble(layer.key), layer.rate
+    gain = 1 / (1 - rate)
+    for at in range(0, rows * layer.x_size, LANES):
+        store(target, at, where(noise(key + at) < rate, 0.0, load(source, at) * gain))
+
+
+@kernel
+def forward(layer: Dropout, rows: int, learning: bool) -> None:
+    if learning:
+        layer.key += 1
+        _mask(layer, rows, layer.x, layer.out)
+    else:
+        copy(layer.x, layer.out, rows * layer.x_size)
+
+
+@kernel
+def backward(layer: Dropout, rows: int, learning: bool) -> None:
+    if learning:
+        _mask(layer, rows, layer.d_out, layer.d_x)
+    else:
+        copy(layer.d_out, layer.d_x, rows * layer.x_size)

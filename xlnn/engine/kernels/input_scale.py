@@ -1,0 +1,31 @@
+"""A learned scale for each input of the first dense layer.
+
+(x * scale) @ raw is x @ (scale[:, None] * raw), and scaling the weights spares the inputs' gradient.
+"""
+
+from xlnn.engine.kernels.language import kernel
+from xlnn.engine.kernels.vectors import load, number, splat, store, total
+from xlnn.engine.layout import LANES
+from xlnn.engine.stages import InputScale
+
+
+@kernel
+def forward(layer: InputScale) -> None:
+    raw, scaled, width = layer.raw, layer.scaled.values, layer.scaled.width
+    for row in range(layer.scaled.channels):
+        scale = layer.scale[row]
+        for at in range(row * width, (row + 1) * width, LANES):
+            store(scaled, at, load(raw, at) * scale)
+
+
+@kernel
+def backward(layer: InputScale) -> None:
+    raw, d_raw, d_scaled, width = layer.raw, layer.d_raw, layer.scaled.gradient, layer.scaled.width
+    for row in range(layer.scaled.channels):
+        scale, d_scale = layer.scale[row], splat(0.0)
+        for at in range(row * width, (row + 1) * width, LANES):
+            gradient = load(d_scaled, at)
+            d_scale += gradient * load(raw, at)
+            store(d_raw, at, load(d_raw, at) + gradient * scale)
+            store(d_scaled, at, 0.0)
+        layer.d_scale[row] += number(total(d_scale))

@@ -1,0 +1,60 @@
+"""Each loss gives the error at one output position, and stores `factor` times its gradient.
+
+Cross-entropy works from the sums before the activation, where it cannot overflow. Its gradient is that of
+those sums, so the backward pass skips the activation.
+"""
+
+from xlnn.engine.kernels.activations import peak
+from xlnn.engine.kernels.language import inline, kernel
+from xlnn.engine.kernels.maths import minus_log, softplus
+from xlnn.engine.kernels.vectors import first, load, number, splat, store, total, where
+from xlnn.engine.layout import LANES, Floats
+
+
+@inline
+def squared(out: Floats, y: Floats, count: int, factor: float, d_out: Floats) -> float:
+    """Half the sum of (out - y) ** 2."""
+    error = splat(0.0)
+    for at in range(0, count, LANES):
+        miss = where(first(count - at), load(out, at) - load(y, at), 0.0)
+        error += miss * miss
+        store(d_out, at, miss * factor)
+    return 0.5 * number(total(error))
+
+
+@inline
+def softmax_entropy(sums: Floats, out: Floats, y: Floats, count: int, factor: float, d_sums: Floats) -> float:
+    """The sum of -y log(out), where -log(out) = -log(largest out) + largest sum - sum."""
+    mass = splat(0.0)
+    for at in range(0, count, LANES):
+        mass += where(first(count - at), load(y, at), 0.0)
+    mass = total(mass)
+    most, least_surprise, error = peak(sums, count), minus_log(peak(out, count)), splat(0.0)
+    for at in range(0, count, LANES):
+        target = where(first(count - at), load(y, at), 0.0)
+        store(d_sums, at, (load(out, at) * mass - target) * factor)
+        error += target * (least_surprise + (most - load(sums, at)))
+    return number(total(error))
+
+
+@inline
+def sigmoid_entropy(sums: Floats, out: Floats, y: Floats, count: int, factor: float, d_sums: Floats) -> float:
+    """The sum of -y log(out) - (1 - y) log(1 - out)."""
+    error = splat(0.0)
+    for at in range(0, count, LANES):
+        real, x, target = first(count - at), load(sums, at), load(y, at)
+        store(d_sums, at, where(real, (load(out, at) - target) * factor, 0.0))
+        error += where(real, softplus(x) - target * x, 0.0)
+    return number(total(error))
+
+
+@kernel
+def is_correct(out: Floats, y: Floats, count: int, threshold: float) -> bool:
+    """Whether the output names the target's class."""
+    if count == 1:
+        return bool((out[0] >= threshold) == (y[0] >= threshold))
+    chosen, wanted = 0, 0
+    for at in range(1, count):
+        chosen = at if out[at] > out[chosen] else chosen
+        wanted = at if y[at] > y[wanted] else wanted
+    return chosen == wanted

@@ -1,0 +1,124 @@
+"""Long short-term memory, with backpropagation through every step.
+
+    sums = [x, previous hidden] @ weights + bias          four blocks: admit, forget, candidate, emit
+    cell = sigmoid(forget) * previous cell + sigmoid(admit) * tanh(candidate)
+    hidden = sigmoid(emit) * tanh(cell)
+
+A row of `gates` holds a step's four activated gates and tanh(cell), each padded. The step's sums, and later
+their gradient, borrow the next step's row, unpadded like the weights' columns.
+"""
+
+from xlnn.engine.kernels.language import inline, kernel
+from xlnn.engine.kernels.maths import sigmoid, tanh
+from xlnn.engine.kernels.matmul import add_gradients, apply_weights, pass_back, prepare_pass_back
+from xlnn.engine.kernels.tiles import Matrix, Rows
+from xlnn.engine.kernels.vectors import clear, load, padded, store
+from xlnn.engine.layout import LANES, Floats
+from xlnn.engine.stages import GATE_BLOCKS as KEPT
+from xlnn.engine.stages import Lstm
+
+
+@inline
+def _joined(layer: Lstm, line: int) -> Floats:
+    """Line `step * rows + row` of the joined inputs."""
+    return layer.joined[layer.joined_rows[line] :]
+
+
+@inline
+def _open_gates(sums: Floats, gates: Floats, units: int) -> None:
+    pitch = padded(units)
+    for unit in range(0, units, LANES):
+        store(gates, unit, sigmoid(load(sums, unit)))
+        store(gates, pitch + unit, sigmoid(load(sums, units + unit)))
+        store(gates, 2 * pitch + unit, tanh(load(sums, 2 * units + unit)))
+        store(gates, 3 * pitch + unit, sigmoid(load(sums, 3 * units + unit)))
+
+
+@inline
+def _update_cell(gates: Floats, previous: Floats, cell: Floats, hidden: Floats, pitch: int) -> None:
+    for unit in range(0, pitch, LANES):
+        admit, forget = load(gates, unit), load(gates, pitch + unit)
+        candidate, emit = load(gates, 2 * pitch + unit), load(gates, 3 * pitch + unit)
+        memory = forget * load(previous, unit) + admit * candidate
+        squashed = tanh(memory)
+        store(cell, unit, memory)
+        store(gates, 4 * pitch + unit, squashed)
+        store(hidden, unit, emit * squashed)
+
+
+@inline
+def _step_back(
+    gates: Floats, previous: Floats, d_hidden: Floats, d_cell: Floats, d_sums: Floats, units: int
+) -> None:
+    """A block's padding spills zeros into the next block, so the last units go first."""
+    pitch = padded(units)
+    for unit in range(pitch - LANES, -1, -LANES):
+        admit, forget = load(gates, unit), load(gates, pitch + unit)
+        candidate, emit = load(gates, 2 * pitch + unit), load(gates, 3 * pitch + unit)
+        squashed, d_output = load(gates, 4 * pitch + unit), load(d_hidden, unit)
+        d_memory = load(d_cell, unit) + d_output * emit * (1.0 - squashed * squashed)
+        store(d_cell, unit, d_memory * forget)
+        store(d_sums, unit, d_memory * candidate * admit * (1.0 - admit))
+        store(d_sums, units + unit, d_memory * load(previous, unit) * forget * (1.0 - forget))
+        store(d_sums, 2 * units + unit, d_memory * admit * (1.0 - candidate * candidate))
+        store(d_sums, 3 * units + unit, d_output * squashed * emit * (1.0 - emit))
+    store(d_sums, 4 * units, 0.0)
+
+
+@kernel
+def forward(layer: Lstm, rows: int) -> None:
+    steps, units, inputs = layer.steps, layer.channels, layer.inputs.channels
+    pitch, hidden_at, gates, cells = padded(units), padded(inputs), layer.gates, layer.cells
+    for row in range(rows):
+        clear(_joined(layer, row)[hidden_at:], pitch)
+        clear(cells[row * pitch :], pitch)
+        for step in range(steps):
+            x = layer.x[row * layer.x_size + step * layer.x_pitch :]
+            for channel in range(0, inputs, LANES):
+                store(_joined(layer, step * rows + row), channel, load(x, channel))
+    for step in range(steps):
+        now, after = step * rows, (step + 1) * rows
+        fan_in = inputs + units if step else inputs  # the first step's previous hidden is zero
+        joined = Matrix(layer.joined, layer.joined_rows[now:], layer.joined_columns, rows, fan_in)
+        apply_weights(layer.inputs, joined, layer.bias, Rows(gates[after * KEPT * pitch :], KEPT * pitch))
+        for row in range(rows):
+            _open_gates(gates[(after + row) * KEPT * pitch :], gates[(now + row) * KEPT * pitch :], units)
+        for row in range(rows):
+            previous, cell = cells[(now + row) * pitch :], cells[(after + row) * pitch :]
+            hidden = _joined(layer, after + row)[hidden_at:]
+            _update_cell(gates[(now + row) * KEPT * pitch :], previous, cell, hidden, pitch)
+    for row in range(rows):
+        for position in range(layer.positions):  # every step, or the last
+            hidden = _joined(layer, (steps - layer.positions + position + 1) * rows + row)[hidden_at:]
+            for unit in range(0, pitch, LANES):
+                store(layer.out, (row * layer.positions + position) * pitch + unit, load(hidden, unit))
+
+
+@kernel
+def backward(layer: Lstm, rows: int) -> None:
+    steps, units, pitch = layer.steps, layer.channels, padded(layer.channels)
+    gates, d_hidden, d_cell = layer.gates, layer.d_hidden, layer.d_cell
+    clear(d_hidden, rows * pitch)
+    clear(d_cell, rows * pitch)
+    prepare_pass_back(layer.recurrent, rows)
+    if layer.passes_back:
+        prepare_pass_back(layer.inputs, rows)
+    for step in range(steps - 1, -1, -1):
+        now, position = step * rows, step - (steps - layer.positions)
+        d_sums = gates[(now + rows) * KEPT * pitch :]
+        for row in range(rows):
+            d_output = d_hidden[row * pitch :]
+            if position >= 0:
+                d_out = layer.d_out[(row * layer.positions + position) * pitch :]
+                for unit in range(0, pitch, LANES):
+                    store(d_output, unit, load(d_output, unit) + load(d_out, unit))
+            opened, previous = gates[(now + row) * KEPT * pitch :], layer.cells[(now + row) * pitch :]
+            _step_back(opened, previous, d_output, d_cell[row * pitch :], d_sums[row * KEPT * pitch :], units)
+        if step:
+            pass_back(layer.recurrent, d_sums, layer.gate_rows, rows, Rows(d_hidden, pitch))
+        if layer.passes_back:
+            d_x = Rows(layer.d_x[step * layer.x_pitch :], layer.x_size)
+            pass_back(layer.inputs, d_sums, layer.gate_rows, rows, d_x)
+    fan_in = layer.inputs.channels + units
+    joined = Matrix(layer.joined, layer.joined_rows, layer.joined_columns, steps * rows, fan_in)
+    add_gradients(layer.inputs, joined, Rows(gates[rows * KEPT * pitch :], KEPT * pitch), layer.d_bias)

@@ -1,0 +1,84 @@
+"""The update rules. Each uses up the gradient, leaving zeros for the next batch to add to."""
+
+from math import sqrt as scalar_sqrt
+
+from xlnn.engine.job import UPDATE_RULES, Model, Optimizer
+from xlnn.engine.kernels.language import Vector, inline, kernel
+from xlnn.engine.kernels.vectors import load, number, splat, sqrt, store, total
+from xlnn.engine.layout import LANES, Floats
+
+MOMENTUM, ADAM = UPDATE_RULES.index("momentum"), UPDATE_RULES.index("adam")
+EPSILON = 1e-8
+HEADROOM = 2.0**-24  # keeps the squares of an exploding gradient within float32
+
+
+@inline
+def _take(gradients: Floats, size: int, parts: int, at: int) -> Vector:
+    """Add up the parts' gradients, always in the same order."""
+    gradient = load(gradients, at)
+    store(gradients, at, 0.0)
+    for part in range(1, parts):
+        gradient += load(gradients, part * size + at)
+        store(gradients, part * size + at, 0.0)
+    return gradient
+
+
+@kernel
+def gather(model: Model, start: int, stop: int) -> float:
+    """Move the whole gradient to the first part's, and return its sum of squares."""
+    gradients, size, parts, squares = model.gradients, model.size, model.part_count, splat(0.0)
+    for at in range(start, stop, LANES):
+        gradient = _take(gradients, size, parts, at)
+        store(gradients, at, gradient)
+        squares += (gradient * HEADROOM) * (gradient * HEADROOM)
+    return number(total(squares)) / (HEADROOM * HEADROOM)
+
+
+@inline
+def _descend(model: Model, optimizer: Optimizer, start: int, stop: int, rate: float, keep: float) -> None:
+    weights, gradients, size, parts = model.parameters, model.gradients, model.size, model.part_count
+    step = splat(rate * optimizer.shrink)
+    for at in range(start, stop, LANES):
+        store(weights, at, keep * load(weights, at) - step * _take(gradients, size, parts, at))
+
+
+@inline
+def _momentum(model: Model, optimizer: Optimizer, start: int, stop: int, rate: float, keep: float) -> None:
+    weights, gradients, size, parts = model.parameters, model.gradients, model.size, model.part_count
+    velocities, momentum, shrink = optimizer.mean, optimizer.momentum, optimizer.shrink
+    for at in range(start, stop, LANES):
+        velocity = momentum * load(velocities, at) + shrink * _take(gradients, size, parts, at)
+        store(velocities, at, velocity)
+        store(weights, at, keep * load(weights, at) - rate * velocity)
+
+
+@inline
+def _adam(model: Model, optimizer: Optimizer, start: int, stop: int, rate: float, keep: float) -> None:
+    weights, gradients, size, parts = model.parameters, model.gradients, model.size, model.part_count
+    means, variances, shrink = optimizer.mean, optimizer.variance, optimizer.shrink
+    beta1, beta2 = optimizer.momentum, optimizer.beta2
+    correction = scalar_sqrt(1 - optimizer.beta2_power)  # both averages start at zero
+    step, epsilon = rate * correction / (1 - optimizer.momentum_power), EPSILON * correction
+    for at in range(start, stop, LANES):
+        gradient = shrink * _take(gradients, size, parts, at)
+        mean = beta1 * load(means, at) + (1 - beta1) * gradient
+        variance = beta2 * load(variances, at) + (1 - beta2) * gradient * gradient
+        store(means, at, mean)
+        store(variances, at, variance)
+        store(weights, at, keep * load(weights, at) - step * mean / (sqrt(variance) + epsilon))
+
+
+@kernel
+def update(model: Model, optimizer: Optimizer, start: int, stop: int) -> None:
+    """Update this run of the parameters. Weight decay is decoupled from the gradient, as in AdamW."""
+    for index in range(optimizer.group_count):
+        group = optimizer.groups[index]
+        low, high = max(start, group.start), min(stop, group.stop)
+        rate = optimizer.rate * group.rate_factor
+        keep = max(0.0, 1 - rate * group.decay)
+        if optimizer.rule == ADAM:
+            _adam(model, optimizer, low, high, rate, keep)
+        elif optimizer.rule == MOMENTUM:
+            _momentum(model, optimizer, low, high, rate, keep)
+        else:
+            _descend(model, optimizer, low, high, rate, keep)

@@ -1,0 +1,122 @@
+# mypy: disable-error-code="no-any-return"
+"""The innermost loops of the matrix products. Python loops unroll them, so that sums stay in registers."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba.core.cgutils import alloca_once_value, for_range, for_range_slice, unpack_tuple
+
+from xlnn.engine.kernels.language import FLOAT, INT64, VECTOR, Builder, Vector, broadcast, primitive
+from xlnn.engine.kernels.vectors import multiply_add, read, shuffle, write
+from xlnn.engine.layout import LANES, Floats
+from xlnn.engine.native import target
+from xlnn.engine.record import Offsets
+
+REGISTER = 16 if "+avx512f" in target().features else 8  # lanes
+TALLEST = 8  # rows in a tile that is one register wide
+TALL = 8 if REGISTER == 16 else 6  # rows in a tile that is two registers wide
+WIDE = 2 * REGISTER
+WIDEST = 64  # columns in a tile of one row
+
+
+class Matrix(NamedTuple):
+    """Entry (i, j) is data[rows[i] + columns[j]], so windows of an image and transposes need no copy."""
+
+    data: Floats
+    rows: Offsets
+    columns: Offsets
+    height: int
+    width: int
+
+
+class Rows(NamedTuple):
+    """Entry (i, j) is data[i * pitch + j]. A pitch of zero repeats one row."""
+
+    data: Floats
+    pitch: int
+
+
+def _row(builder: Builder, rows: Any, index: Any) -> Any:
+    data, pitch = unpack_tuple(builder, rows)
+    return builder.gep(data, [builder.mul(index, pitch)])
+
+
+def _offset(builder: Builder, table: Any, index: Any) -> Any:
+    return builder.sext(builder.load(builder.gep(table, [index])), INT64)
+
+
+def _emit_tile(builder: Builder, a: Any, b: Any, start: Any, out: Any, height: int, width: int) -> None:
+    data, rows, columns, _, depth = unpack_tuple(builder, a)
+    kind = ir.VectorType(FLOAT, min(width, REGISTER))
+    starts = range(0, width, kind.count)
+    a_rows = [builder.gep(data, [_offset(builder, rows, INT64(i))]) for i in range(height)]
+    sums = {(i, j): alloca_once_value(builder, kind(None)) for i in range(height) for j in starts}
+    with for_range(builder, depth) as k:
+        column = _offset(builder, columns, k.index)
+        b_row = {j: read(builder, _row(builder, b, k.index), INT64(j), kind) for j in starts}
+        for i, a_row in enumerate(a_rows):
+            entry = broadcast(builder, builder.load(builder.gep(a_row, [column])), kind.count)
+            for j in starts:
+                builder.store(multiply_add(builder, entry, b_row[j], builder.load(sums[i, j])), sums[i, j])
+    for (i, j), cell in sums.items():
+        before = read(builder, _row(builder, start, INT64(i)), INT64(j), kind)
+        write(builder, _row(builder, out, INT64(i)), INT64(j), builder.fadd(before, builder.load(cell)))
+
+
+def tile(width: int, tallest: int) -> Callable[[Matrix, Rows, Rows, Rows], None]:
+    """An operation that sets `width` columns of out = start + a @ b, for `a` of up to `tallest` rows."""
+
+    def emit(builder: Builder, a: Matrix, b: Rows, start: Rows, out: Rows) -> None:
+        done = builder.append_basic_block()
+        by_height = builder.switch(builder.extract_value(a, 3), done)
+        for height in range(1, tallest + 1):
+            case = builder.append_basic_block()
+            by_height.add_case(INT64(height), case)
+            builder.position_at_end(case)
+            _emit_tile(builder, a, b, start, out, height, width)
+            builder.branch(done)
+        builder.position_at_end(done)
+
+    return primitive(emit)
+
+
+def _block_rows(builder: Builder, block: Any, count: Any) -> list[Any]:
+    """LANES rows. Those past `count` repeat the first, so that nothing is read out of bounds."""
+    exists = [builder.icmp_signed("<", INT64(i), count) for i in range(LANES)]
+    return [_row(builder, block, builder.select(exists[i], INT64(i), INT64(0))) for i in range(LANES)]
+
+
+_EVENS, _ODDS = [0, 2, 8, 10, 4, 6, 12, 14], [1, 3, 9, 11, 5, 7, 13, 15]  # within each half, which is cheap
+_LOWS, _HIGHS = [0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]
+_ROUNDS = [(_EVENS, _ODDS), (_EVENS, _ODDS), (_LOWS, _HIGHS)]
+
+
+@primitive
+def dot_block(builder: Builder, block: Rows, count: int, vector: Floats, length: int) -> Vector:
+    """Lane i is the dot product of the vector with row i of the block, for i under `count`."""
+    rows = _block_rows(builder, block, count)
+    cells = [alloca_once_value(builder, VECTOR(None)) for _ in rows]
+    with for_range_slice(builder, INT64(0), length, INT64(LANES)) as (at, _):
+        piece = read(builder, vector, at)
+        for row, cell in zip(rows, cells, strict=True):
+            builder.store(multiply_add(builder, read(builder, row, at), piece, builder.load(cell)), cell)
+    sums = [builder.load(cell) for cell in cells]
+    for halves in _ROUNDS:
+        pairs = zip(sums[::2], sums[1::2], strict=True)
+        sums = [builder.fadd(*(shuffle(builder, a, b, half) for half in halves)) for a, b in pairs]
+    return sums[0]
+
+
+@primitive
+def transpose_block(builder: Builder, block: Rows, count: int, out: Rows) -> None:
+    """Transpose LANES x LANES numbers. Rows of the block past `count` count as zero."""
+    rows = [
+        builder.select(builder.icmp_signed("<", INT64(i), count), read(builder, row, INT64(0)), VECTOR(None))
+        for i, row in enumerate(_block_rows(builder, block, count))
+    ]
+    for halves in _ROUNDS:
+        pairs = list(zip(rows[::2], rows[1::2], strict=True))
+        rows = [shuffle(builder, a, b, half) for half in halves for a, b in pairs]
+    for i, row in enumerate(rows):
+        write(builder, _row(builder, out, INT64(i)), INT64(0), row)

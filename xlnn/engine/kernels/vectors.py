@@ -1,0 +1,170 @@
+# mypy: disable-error-code="no-any-return"
+"""Operations on vectors, as generic LLVM instructions that serve every processor."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+
+from xlnn.engine.kernels.language import (
+    FLOAT,
+    INT32,
+    INT64,
+    VECTOR,
+    Builder,
+    Mask,
+    Vector,
+    broadcast,
+    inline,
+    primitive,
+)
+from xlnn.engine.layout import LANES, Floats
+
+INTEGERS = ir.VectorType(INT32, LANES)
+ROUNDER = 1.5 * 2**23  # adding this to a float32 pushes out its fraction
+
+
+def call(builder: Builder, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, kind, name), values)
+
+
+def read(builder: Builder, data: Any, at: Any, kind: Any = VECTOR) -> Any:
+    return builder.load(builder.bitcast(builder.gep(data, [at]), kind.as_pointer()), align=4)
+
+
+def write(builder: Builder, data: Any, at: Any, value: Any) -> None:
+    builder.store(value, builder.bitcast(builder.gep(data, [at]), value.type.as_pointer()), align=4)
+
+
+def shuffle(builder: Builder, a: Any, b: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(a, b, INTEGERS(lanes))
+
+
+def multiply_add(builder: Builder, a: Any, b: Any, c: Any) -> Any:
+    return call(builder, f"llvm.fmuladd.v{a.type.count}f32", a.type, a, b, c)
+
+
+@primitive
+def load(builder: Builder, data: Floats, at: int) -> Vector:
+    return read(builder, data, at)
+
+
+@primitive
+def store(builder: Builder, data: Floats, at: int, value: Vector | float) -> None:
+    write(builder, data, at, value)
+
+
+@primitive
+def splat(builder: Builder, value: Vector | float) -> Vector:
+    """A number in every lane."""
+    return value  # type: ignore[return-value]
+
+
+@primitive
+def fma(builder: Builder, a: Vector | float, b: Vector | float, c: Vector | float) -> Vector:
+    """a * b + c, rounded as the tiles round it."""
+    return multiply_add(builder, a, b, c)
+
+
+@primitive
+def sqrt(builder: Builder, x: Vector) -> Vector:
+    return call(builder, f"llvm.sqrt.v{LANES}f32", VECTOR, x)
+
+
+@primitive
+def absolute(builder: Builder, x: Vector) -> Vector:
+    return call(builder, f"llvm.fabs.v{LANES}f32", VECTOR, x)
+
+
+@primitive
+def where(builder: Builder, mask: Mask, yes: Vector | float, no: Vector | float) -> Vector:
+    return builder.select(mask, yes, no)
+
+
+@primitive
+def first(builder: Builder, count: int) -> Mask:
+    """True in the first `count` lanes."""
+    return builder.icmp_signed(
+        "<", INTEGERS(list(range(LANES))), broadcast(builder, builder.trunc(count, INT32))
+    )
+
+
+def _reduce(builder: Builder, x: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    for distance in (1, 2, 4):
+        x = combine(x, shuffle(builder, x, x, [lane ^ distance for lane in range(LANES)]))
+    return x
+
+
+@primitive
+def total(builder: Builder, x: Vector) -> Vector:
+    """The sum of the lanes, in every lane."""
+    return _reduce(builder, x, builder.fadd)
+
+
+@primitive
+def largest(builder: Builder, x: Vector) -> Vector:
+    """The largest lane, in every lane."""
+    return _reduce(builder, x, lambda a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+
+@primitive
+def number(builder: Builder, x: Vector) -> float:
+    """The first lane."""
+    return builder.fpext(builder.extract_element(x, INT32(0)), ir.DoubleType())
+
+
+@primitive
+def power_of_two(builder: Builder, whole: Vector) -> Vector:
+    """2 ** whole, for whole numbers up to 127. -127 gives zero."""
+    biased = builder.bitcast(builder.fadd(whole, broadcast(builder, FLOAT(ROUNDER + 127))), INTEGERS)
+    return builder.bitcast(builder.shl(biased, INTEGERS(23)), VECTOR)
+
+
+@primitive
+def exponent(builder: Builder, x: Vector) -> Vector:
+    """floor(log2(x)), for positive x."""
+    biased = builder.lshr(builder.bitcast(x, INTEGERS), INTEGERS(23))
+    return builder.sitofp(builder.sub(biased, INTEGERS(127)), VECTOR)
+
+
+def _mix(builder: Builder, bits: Any, rounds: list[tuple[int, int]]) -> Any:
+    for shift, factor in rounds:
+        bits = builder.mul(builder.xor(bits, builder.lshr(bits, bits.type(shift))), bits.type(factor))
+    return bits
+
+
+@primitive
+def scramble(builder: Builder, key: int) -> int:
+    """A random whole number under 2 ** 32 that depends only on the key (SplitMix64's mixer)."""
+    bits = _mix(builder, builder.mul(key, INT64(0x9E3779B97F4A7C15)), [(30, 0xBF58476D1CE4E5B9)])
+    return builder.lshr(_mix(builder, bits, [(27, 0x94D049BB133111EB)]), INT64(32))
+
+
+@primitive
+def noise(builder: Builder, key: int) -> Vector:
+    """Random numbers from 0 to 1 for the keys key, key + 1... (MurmurHash3's mixer)."""
+    keys = builder.add(broadcast(builder, builder.trunc(key, INT32)), INTEGERS(list(range(LANES))))
+    bits = builder.lshr(_mix(builder, keys, [(16, 0x85EBCA6B), (13, 0xC2B2AE35)]), INTEGERS(8))
+    return builder.fmul(builder.sitofp(bits, VECTOR), broadcast(builder, FLOAT(2.0**-24)))
+
+
+@inline
+def padded(count: int) -> int:
+    return (count + LANES - 1) & -LANES
+
+
+@inline
+def clear(data: Floats, count: int) -> None:
+    for at in range(0, count, LANES):
+        store(data, at, 0.0)
+
+
+@inline
+def copy(source: Floats, target: Floats, count: int) -> None:
+    """Touches exactly `count` numbers, so either side may be a user's array."""
+    whole = count & -LANES
+    for at in range(0, whole, LANES):
+        store(target, at, load(source, at))
+    for at in range(whole, count):
+        target[at] = source[at]

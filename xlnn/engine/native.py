@@ -1,0 +1,156 @@
+"""Loading the compiled kernels.
+
+Numba compiles them once, in a process of its own, to an object file in the user's cache folder. Loading that
+needs only llvmlite, which starts ten times sooner than Numba. The file's name is a hash of the sources and
+the processor, so stale kernels never run.
+"""
+
+import ctypes
+import hashlib
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+ENTRY, GIVE_WAY = "xlnn_run", "xlnn_give_way"
+NOTICE = "xlnn is compiling its engine for this computer. This happens once, and takes some seconds."
+_SOURCES = ("kernels/*.py", "job.py", "layout.py", "native.py", "record.py", "stages.py")
+_DIGEST = hashlib.sha256().digest_size
+_loading = threading.Lock()
+
+Entry = Callable[[int, int, int], float]
+
+
+class Target(NamedTuple):
+    triple: str
+    cpu: str
+    features: str
+
+    def machine(self) -> Any:
+        import llvmlite.binding as llvm
+
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        relocation = "static" if self.triple.startswith("x86") else "default"
+        return llvm.Target.from_triple(self.triple).create_target_machine(
+            self.cpu, self.features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True
+        )
+
+
+@cache
+def target() -> Target:
+    """This processor, or the one that Numba's own variables name."""
+    import llvmlite.binding as llvm
+
+    features = os.environ.get("NUMBA_CPU_FEATURES")
+    if features is None:
+        features = ""
+        with suppress(RuntimeError):  # some systems list no features, and the processor's name implies them
+            features = llvm.get_host_cpu_features().flatten()
+    return Target(
+        llvm.get_process_triple(), os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name(), features
+    )
+
+
+def cache_file() -> Path:
+    import llvmlite
+    from platformdirs import user_cache_path
+
+    key = hashlib.sha256(repr((target(), llvmlite.__version__)).encode())
+    for pattern in _SOURCES:
+        for source in sorted(Path(__file__).parent.glob(pattern)):
+            key.update(source.read_bytes())
+    return user_cache_path("xlnn", appauthor=False) / f"engine-{key.hexdigest()[:24]}.bin"
+
+
+def is_compiled() -> bool:
+    return _read(cache_file()) is not None
+
+
+def warm_up() -> None:
+    """Load the kernels, compiling them if this is the first time."""
+    entry()
+
+
+def entry() -> Entry:
+    """The compiled `run(job address, command, number)`. It releases the GIL."""
+    with _loading:
+        return _load()[0]
+
+
+@cache
+def _load() -> tuple[Entry, object]:
+    import llvmlite.binding as llvm
+
+    path = cache_file()
+    code = _read(path) or _compile_once(path)
+    provide_symbols()
+    linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target().machine())
+    linker.add_object_file(llvm.ObjectFileRef.from_data(code))
+    linker.finalize_object()
+    kind = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+    return kind(linker.get_function_address(ENTRY)), linker  # the linker owns the code's memory
+
+
+def provide_symbols() -> None:
+    """Tell LLVM where the one system call that the kernels make is."""
+    import llvmlite.binding as llvm
+
+    if sys.platform == "win32":
+        give_way = ctypes.windll.kernel32.SwitchToThread
+    else:
+        give_way = ctypes.CDLL(None).sched_yield
+    llvm.add_symbol(GIVE_WAY, ctypes.cast(give_way, ctypes.c_void_p).value)
+
+
+def _read(path: Path) -> bytes | None:
+    """The object file, unless it is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    code = stored[_DIGEST:]
+    return code if hashlib.sha256(code).digest() == stored[:_DIGEST] else None
+
+
+def _compile_once(path: Path) -> bytes:
+    """Processes that start together wait for the first one's result."""
+    from filelock import FileLock
+
+    if sys.stderr:
+        print(NOTICE, file=sys.stderr, flush=True)
+    code = None
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not (code := _read(path)):
+                code = _compile()
+                path.write_bytes(hashlib.sha256(code).digest() + code)
+    except OSError as error:
+        if sys.stderr:
+            print(f"The compiled engine cannot be kept for next time: {error}", file=sys.stderr)
+    return code or _compile()
+
+
+def _compile() -> bytes:
+    import subprocess
+
+    settings = {
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)]),
+        "NUMBA_OPT": "0",  # the whole program is optimised once, at the end
+        "NUMBA_DISABLE_JIT": "0",
+    }
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "xlnn.engine.kernels.compiler"],
+        env=os.environ | settings,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    if done.returncode:
+        raise RuntimeError(f"The engine did not compile:\n{done.stderr.decode(errors='replace')}")
+    return done.stdout

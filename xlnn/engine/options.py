@@ -1,0 +1,72 @@
+"""How to train. Most options are settings, and are checked as their declarations say."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from xlnn.errors import SettingError
+from xlnn.settings import SETTINGS, TRAINING, Setting
+
+DEFAULT_RATES = {"adam": 0.001, "sgd": 0.1, "momentum": 0.01}
+
+
+@dataclass(frozen=True)
+class Options:
+    optimizer: str = "adam"
+    loss: str | None = None  # cross-entropy after softmax, otherwise squared
+    learning_rate: float | None = None
+    epochs: int = 100
+    batch_size: int = 32
+    momentum: float = 0.9
+    weight_decay: float = 0.0
+    clip: float | None = None
+    schedule: str = "constant"
+    final_rate: float = 0.0
+    shuffle: bool = True
+    seed: int | None = None
+    patience: int | None = None
+    max_samples: int | None = None
+    max_seconds: float | None = None
+    stop_error: float | None = None
+    stop_validation_error: float | None = None
+    stop_validation_accuracy: float | None = None
+    beta1: float = 0.9
+    beta2: float = 0.999
+    warm_up: float = 0.0
+    label_smoothing: float = 0.0
+    input_scale_rate: float = 0.0
+    input_scale_decay: float = 0.0
+    parallel: bool = True
+
+    @property
+    def rate(self) -> float:
+        return self.learning_rate or DEFAULT_RATES.get(self.optimizer, 0.0)
+
+
+_PYTHON_ONLY = (
+    Setting(TRAINING, "number", "Adam's memory of the gradient.", at_most=0.999999, field="beta1"),
+    Setting(TRAINING, "number", "Adam's memory of the squared gradient.", at_most=0.999999, field="beta2"),
+    Setting(TRAINING, "number", "Share of all steps over which the rate rises.", at_most=1, field="warm_up"),
+    Setting(
+        TRAINING, "number", "Share of a target spread over all classes.", at_most=1, field="label_smoothing"
+    ),
+    Setting(TRAINING, "number", "Learn a scale per input, at this times the rate.", field="input_scale_rate"),
+    Setting(TRAINING, "number", "The weight decay of those scales.", field="input_scale_decay"),
+    Setting(TRAINING, "switch", "Whether a large batch is shared between threads.", field="parallel"),
+)
+_NAMES = {item.name for item in fields(Options)}
+_DECLARED = {item.field: item for item in (*SETTINGS, *_PYTHON_ONLY) if item.field in _NAMES}
+
+
+def read_options(given: Mapping[str, object]) -> Options:
+    """None stands for an option's default."""
+    values: dict[str, Any] = {}
+    for name, value in given.items():
+        if name not in _DECLARED:
+            close = difflib.get_close_matches(name, _DECLARED, 1)
+            advice = f'Did you mean "{close[0]}"?' if close else f"The options are {', '.join(_DECLARED)}."
+            raise SettingError(f'"{name}" is not a training option. {advice}')
+        if value is not None and (parsed := _DECLARED[name].parse(value)) is not None:
+            values[name] = parsed
+    return Options(**values)

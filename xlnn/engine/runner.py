@@ -1,0 +1,105 @@
+"""A network's stages with their memory, and the calls into the compiled code."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from math import prod
+
+import numpy as np
+
+from xlnn.engine import job as codes
+from xlnn.engine.assembly import Assembly
+from xlnn.engine.cost import MOST_PARTS, Cost
+from xlnn.engine.job import Job, Model, Samples, Task
+from xlnn.engine.layout import Design, Floats
+from xlnn.engine.native import entry
+from xlnn.engine.record import address
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _assistants(process: int) -> ThreadPoolExecutor:
+    """A forked process inherits no threads, so each process has its own."""
+    return ThreadPoolExecutor(MOST_PARTS - 1, "xlnn")
+
+
+class Runner:
+    """Works on `rows` rows at a time, cut into `parts`. It serves one caller at a time.
+
+    `gradients` holds one gradient for each part, end to end. Without it, the runner can only predict.
+    """
+
+    def __init__(
+        self,
+        layers: Sequence[Design],
+        parameters: Floats,
+        rows: int,
+        parts: int,
+        gradients: Floats | None = None,
+        scales_inputs: bool = False,
+        key: int = 0,
+    ) -> None:
+        capacity, size = Cost(layers).capacity(-(-rows // parts)), len(parameters)
+        built = []
+        for index in range(parts):
+            gradient = None if gradients is None else gradients[index * size :]
+            assembly = Assembly(layers[0].input_shape, capacity, gradient, key + (index << 50))
+            built.append(assembly.part(layers, parameters, scales_inputs))
+        self.model = Model(
+            parameters=parameters,
+            size=size,
+            gradients=parameters if gradients is None else gradients,
+            parts=built,
+            part_count=parts,
+            inputs=prod(layers[0].input_shape),
+            outputs=prod(layers[-1].output_shape),
+            output_size=assembly.flow.size,
+            output_pitch=assembly.flow.pitch,
+            task=Task(),
+            signals=np.zeros(codes.CLAIMS + parts * codes.SPACING, np.int64),
+            threads=min(parts, cores()) if parts > 1 else 1,
+        )
+        self.job = Job(model=self.model)
+        self._entry, self._threads = entry(), self.model.threads
+
+    def run(self, command: int, number: int = 0) -> float:
+        job = address(self.job)
+        if self._threads == 1:
+            return self._entry(job, command, number)
+        assisting = []
+        try:
+            self.model.signals[codes.OPEN] = 1
+            for thread in range(1, self._threads):
+                assisting.append(_assistants(os.getpid()).submit(self._assist, thread))
+            return self._entry(job, command, number)
+        finally:
+            self.model.signals[codes.OPEN] = 0
+            for assistant in assisting:
+                if not assistant.cancel():
+                    assistant.result()
+
+    def _assist(self, thread: int) -> None:
+        """A method, so that the thread keeps the job's memory alive."""
+        self._entry(address(self.job), codes.ASSIST, thread)
+
+    def run_rows(self, command: int, samples: Samples, start: int, stop: int, factor: float = 0.0) -> float:
+        """Returns the rows' summed error."""
+        task = self.model.task
+        task.samples, task.start, task.stop, task.factor = samples, start, stop, factor
+        error = self.run(command)
+        task.samples = _NO_SAMPLES  # a waiting runner should not hold on to anyone's data
+        return error
+
+    def take_gradient(self) -> Floats:
+        """The sum of the parts' gradients, which start again from zero."""
+        gradients = self.model.gradients.reshape(self.model.part_count, -1)
+        total: Floats = gradients.sum(0)
+        gradients[:] = 0
+        return total
+
+
+_NO_SAMPLES = Samples()
