@@ -1,0 +1,169 @@
+"""Seeded random models, and tables of awkward rows for them."""
+
+import datetime as dt
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from xlnn.books.file import FileBook
+from xlnn.data.cells import CellError
+from xlnn.data.preparation import Preparation, Prepared
+from xlnn.data.reading import Reading
+from xlnn.data.table import table_from
+from xlnn.modeling.model import Member, Model
+from xlnn.network.nn import NN
+from xlnn.settings import Settings
+from xlnn.sheets.model_sheet import model_sheet
+
+LABELS = (
+    "a*",
+    "a?c",
+    "abc",
+    'say "hi"',
+    "it's, too",
+    "~x",
+    "=1+1",
+    ">5",
+    "007",
+    7.0,
+    1.5,
+    "男",
+    "Élan",
+    "NA",
+    "x" * 300,
+)
+SPELLINGS = (
+    "A*",
+    "ABC",
+    " a b c ",
+    "7",
+    "éLAN",
+    "ａｂｃ",
+    "abc\u00a0",
+    "a",
+    "*",
+    "???",
+    "n/a",
+    "Na",
+    True,
+    8.0,
+    "y" * 50,
+)
+
+
+def number(name, rng, bins=0, flag=False, scale=1.0):
+    center, spread = round(rng.normal() * scale, 6), round(rng.uniform(0.5, 2) * scale, 6)
+    low, high = round(center - 2 * spread, 6), round(center + 2 * spread, 6)
+    knots = tuple(np.linspace(low, high, bins + 1).round(6).tolist()) if bins else ()
+    return Prepared(
+        Reading(name, "number"), center, spread, round(center + spread / 3, 6), low, high, flag, knots
+    )
+
+
+def category(name, labels):
+    return Prepared(Reading(name, "category", tuple(labels)))
+
+
+def mixed_inputs(rng):
+    return [
+        number("size", rng, bins=3, flag=True, scale=100),
+        category('kind "of" thing', LABELS),
+        number("=tiny", rng, scale=1e-3),
+        Prepared(
+            Reading("day", "date"),
+            45000.0,
+            300.0,
+            45010.0,
+            44500.0,
+            45500.0,
+            True,
+            (44500.0, 45200.0, 45500.0),
+        ),
+        Prepared(Reading("会员", "boolean"), 0.4, 0.49, 0.0, 0.0, 1.0, True),
+        category("mixed", (True, False, "maybe")),
+    ]
+
+
+def network(shape, layers, rng):
+    net = NN(shape, layers, seed=int(rng.integers(1000)))
+    for layer in net.layers:
+        layer.bias = rng.normal(size=layer.bias.shape) * 0.3
+    return net
+
+
+def model_of(inputs, targets, members, name="m", **settings):
+    def placed(columns, first):
+        return tuple(
+            replace(c, reading=replace(c.reading, position=at)) for at, c in enumerate(columns, first)
+        )
+
+    preparation = Preparation(placed(inputs, 0), placed(targets, len(inputs)))
+    return Model(name, preparation, tuple(members), Settings(name=name, **settings))
+
+
+def table_model(rng, designs, targets, inputs=None, **settings):
+    """Networks of these designs, averaged."""
+    inputs = inputs or mixed_inputs(rng)
+    width = sum(column.width for column in inputs)
+    members = [Member(network(width, design, rng), 1 / len(designs)) for design in designs]
+    return model_of(inputs, targets, members, **settings)
+
+
+def shaped_model(rng, shape, layers, targets=None, **settings):
+    net = network(shape, layers, rng)
+    inputs = [number(f"p{at}", rng) for at in range(prod(shape))]
+    targets = targets or [number(f"out{at}", rng, scale=10) for at in range(prod(net.output_shape))]
+    return model_of(inputs, targets, [Member(net)], **settings)
+
+
+def usual_cell(column, rng):
+    kind = column.reading.kind
+    if kind == "category":
+        return column.reading.labels[rng.integers(column.width)]
+    value = float(column.center + column.spread * rng.normal())
+    if kind == "date":
+        return dt.date(1899, 12, 30) + dt.timedelta(int(value))
+    return bool(rng.integers(2)) if kind == "boolean" else round(value, 9)
+
+
+def usual_rows(model, rng, count):
+    return [[usual_cell(column, rng) for column in model.preparation.inputs] for _ in range(count)]
+
+
+def awkward_cells(column):
+    """What people type, that a formula reads as xlnn does."""
+    shared = [None, " ", "N/A", CellError("#DIV/0!")]
+    return (
+        shared
+        + {
+            "number": [0.0, 1e9, -1e30, 1.7e308, -1.7e308, "12 apples", True],
+            "date": [dt.date(1950, 1, 1), dt.datetime(2023, 5, 6, 18), "soon"],
+            "boolean": ["Yes", " n ", "是", 1.0, 0.0, 2.0, "perhaps"],
+            "category": [
+                *column.reading.labels,
+                *(SPELLINGS if "abc" in column.reading.labels else ["TRUE", 1.0]),
+            ],
+        }[column.reading.kind]
+    )
+
+
+def awkward_rows(model, rng, columns=6):
+    """Each has one awkward cell."""
+    rows = []
+    for at, column in enumerate(model.preparation.inputs[:columns]):
+        for cell in awkward_cells(column):
+            rows += usual_rows(model, rng, 1)
+            rows[-1][at] = cell
+    return rows
+
+
+def table_of(model, rows):
+    columns = {reading.name: [row[at] for row in rows] for at, reading in enumerate(model.readings)}
+    return table_from(columns, Settings(), readings=model.readings)
+
+
+def book_of(model):
+    book = FileBook(None)
+    book.put([model_sheet(model)])
+    return book

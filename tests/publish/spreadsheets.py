@@ -1,0 +1,89 @@
+"""Other programs' view of a published workbook."""
+
+import datetime as dt
+
+import ironcalc
+import openpyxl
+import pytest
+from openpyxl.utils.datetime import to_excel
+from openpyxl.worksheet.formula import ArrayFormula
+
+from xlnn.data.cells import CellError
+from xlnn.modeling.answers import answer
+from xlnn.sheets.formulas.calculator import TOP
+
+
+def without_results(path, edit=None):
+    """A copy with no stored result, so that a program has to compute every formula."""
+    book = openpyxl.load_workbook(path)
+    for sheet in book:
+        for row in sheet.iter_rows():
+            for cell in row:
+                if isinstance(cell.value, ArrayFormula) and ":" in cell.value.ref:
+                    for other in sheet[cell.value.ref][0][1:]:
+                        other.value = None
+    if edit:
+        edit(book)
+    copy = path.with_stem(path.stem + "-bare")
+    book.save(copy)
+    return copy
+
+
+def type_rows(sheet, rows, top=TOP):
+    for row, cells in enumerate(rows, top + 1):
+        for column, cell in enumerate(cells, 1):
+            sheet.cell(row, column).value = cell.code if isinstance(cell, CellError) else cell
+            if isinstance(cell, str):
+                sheet.cell(row, column).data_type = "s"
+
+
+def stored(path, sheet=0):
+    book = openpyxl.load_workbook(path, data_only=True)
+    chosen = book.worksheets[sheet] if isinstance(sheet, int) else book[sheet]
+    return [list(map(comparable, row)) for row in chosen.iter_rows(values_only=True)]
+
+
+def computed(path, sheet=0):
+    """By IronCalc."""
+    book = ironcalc.load_from_xlsx(str(path), "en", "UTC")
+    book.evaluate()
+    if isinstance(sheet, str):
+        sheet = [each["name"] for each in book.get_worksheets_properties()].index(sheet)
+    _, rows, _, columns = book.get_sheet_dimensions(sheet)
+    return [
+        [comparable(book.get_cell_value(sheet, row, column)) for column in range(1, columns + 1)]
+        for row in range(1, rows + 1)
+    ]
+
+
+def comparable(value):
+    return to_excel(value) if isinstance(value, dt.date) else None if value == "" else value
+
+
+def answers_in(cells, model, count):
+    left = len(model.readings)
+    right = cells[TOP - 1].index("note", left) + 1
+    return cells[TOP - 1][left:right], [row[left:right] for row in cells[TOP : TOP + count]]
+
+
+def assert_answers(cells, model, table):
+    """A calculator agrees with `predict` to 1e-5 of each output's scale."""
+    expected = answer(model, table)
+    headers, rows = answers_in(cells, model, len(table))
+    assert headers == expected.headers
+    scales = [target.spread for target in model.preparation.targets] + [1] * len(headers)
+    for at, (found, wanted) in enumerate(zip(rows, expected.rows(), strict=True)):
+        *values, note = map(comparable, wanted)
+        close = [
+            pytest.approx(value, rel=1e-5, abs=1e-5 * scale) if isinstance(value, float) else value
+            for value, scale in zip(values, scales, strict=False)
+        ]
+        assert found[:-1] == close, f"row {at}: {cells[TOP + at][: len(model.readings)]}"
+        assert bool(found[-1]) if at in expected.bad else found[-1] == note
+
+
+def assert_same_cells(ours, theirs):
+    for row, (left, right) in enumerate(zip(ours, theirs, strict=True)):
+        for column, (one, other) in enumerate(zip(left, right, strict=True)):
+            if one != other:
+                assert one == pytest.approx(other, rel=1e-6, abs=1e-8), f"row {row + 1}, column {column + 1}"

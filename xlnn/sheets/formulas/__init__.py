@@ -1,0 +1,1 @@
+"""A model as spreadsheet formulas: the calculator, the drawing sheet, the trace and the named function."""

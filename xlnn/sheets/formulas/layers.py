@@ -1,0 +1,151 @@
+"""A network's layers as working columns. Values lie in row-major order, with channels last."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise, product
+from math import prod
+
+from xlnn.network.layer import GATES, Layer
+from xlnn.sheets.formulas.activations import ACTIVATE, repeats, sigmoid
+from xlnn.sheets.formulas.source import ModelLayer
+from xlnn.sheets.formulas.terms import MAX, MMULT, SUMPRODUCT, TANH, TRANSPOSE, Cells, Term, total
+from xlnn.sheets.formulas.working import Working
+
+MOST_ARGUMENTS = 255  # of a function, in Excel
+
+
+def forward(work: Working, layers: Sequence[ModelLayer], x: Cells) -> Cells:
+    for flat, group in groupby(layers, lambda each: is_flat(each.layer)):
+        if flat:
+            x = _dense_run(work, list(group), x)
+        else:
+            for each in group:
+                x = _BY_KIND[each.layer.kind](work, each, x)
+    return x
+
+
+def is_flat(layer: Layer) -> bool:
+    """A dense layer that is not applied step by step."""
+    return layer.kind == "dense" and len(layer.output_shape) == 1
+
+
+def least_columns(layers: Sequence[ModelLayer]) -> int:
+    """Known before any formula is written."""
+    return sum(prod(each.layer.output_shape) for each in layers if not is_flat(each.layer))
+
+
+def weigh(layer: ModelLayer, column: Term) -> Term:
+    return MMULT(layer.weights, column) + layer.bias
+
+
+def _dense_run(work: Working, run: Sequence[ModelLayer], x: Cells) -> Cells:
+    """Layers nest in one array formula while it stays short, so that hidden units need no cells."""
+    sums = weigh(run[0], TRANSPOSE(x))
+    for before, after in pairwise(run):
+        activate = ACTIVATE[before.layer.activation]
+        nested = weigh(after, activate(sums))
+        if not work.fits_array(TRANSPOSE(nested)):
+            kept = work.add_arrays(f"{before.title}, sum", TRANSPOSE(sums))
+            nested = weigh(after, TRANSPOSE(activate(kept)))
+        sums = nested
+    return _activated(work, run[-1], work.add_arrays(f"{run[-1].title}, sum", TRANSPOSE(sums)))
+
+
+def _activated(work: Working, layer: ModelLayer, sums: Cells) -> Cells:
+    activation, units = layer.layer.activation, layer.layer.size
+    if activation == "linear":
+        return sums
+    groups = (
+        [sums.span(at, units) for at in range(0, sums.size, units)] if activation == "softmax" else [sums]
+    )
+    return work.add_arrays(f"{layer.title}, {activation}", *map(ACTIVATE[activation], groups))
+
+
+def _units(work: Working, layer: ModelLayer, sums: Sequence[Term]) -> Cells:
+    activation = layer.layer.activation
+    if repeats(activation, sums[0]):
+        return _activated(work, layer, work.add(f"{layer.title}, sum", *sums))
+    return work.add(f"{layer.title}, {activation}", *map(ACTIVATE[activation], sums))
+
+
+def _dense_by_step(work: Working, layer: ModelLayer, x: Cells) -> Cells:
+    steps, channels = layer.layer.input_shape
+    units = [(layer.weights.row(at), layer.bias.row(at)) for at in range(layer.layer.size)]
+    inputs = [x.span(step * channels, channels) for step in range(steps)]
+    return _units(
+        work, layer, [SUMPRODUCT(weights, step) + bias for step in inputs for weights, bias in units]
+    )
+
+
+def _conv(work: Working, layer: ModelLayer, x: Cells) -> Cells:
+    """Each line of a window is one stretch of the input, and one stretch of the unit's weights."""
+    channels = layer.layer.input_shape[-1]
+    units = [(layer.weights.row(at), layer.bias.row(at)) for at in range(layer.layer.size)]
+    sums = []
+    for window in _windows(layer.layer):
+        lines = [(x.span(at * channels, count * channels), within * channels) for at, within, count in window]
+        for weights, bias in units:
+            sums.append(total([*(SUMPRODUCT(weights.span(at, line.size), line) for line, at in lines), bias]))
+    return _units(work, layer, sums)
+
+
+def _pool(work: Working, layer: ModelLayer, x: Cells) -> Cells:
+    channels = layer.layer.input_shape[-1]
+    pooled = []
+    for window in _windows(layer.layer):
+        points = [start + step for start, _, count in window for step in range(count)]
+        for channel in range(channels):
+            values = [x.span(point * channels + channel) for point in points]
+            pooled.append(_largest(values) if layer.layer.kind == "maxpool" else total(values) / len(values))
+    return work.add(f"{layer.title}, {layer.layer.kind}", *pooled)
+
+
+def _largest(values: Sequence[Term]) -> Term:
+    if len(values) <= MOST_ARGUMENTS:
+        return MAX(*values)
+    return MAX(*values[: MOST_ARGUMENTS - 1], _largest(values[MOST_ARGUMENTS - 1 :]))
+
+
+def _windows(layer: Layer) -> Iterator[list[tuple[int, int, int]]]:
+    """Each window's lines: (first point in the input, first point in the window, points), less padding."""
+    (height, width), (rows, columns) = _planar(layer.input_shape[:-1]), _planar(layer.output_shape[:-1])
+    (tall, wide), (down, across) = _planar(layer.window), _planar(layer.stride)
+    above, before = _planar([margin for margin, _ in layer.margins], 0)
+    for row, column in product(range(rows), range(columns)):
+        top, left = row * down - above, column * across - before
+        first, end = max(left, 0), min(left + wide, width)
+        lines = range(max(top, 0), min(top + tall, height))
+        yield [(y * width + first, (y - top) * wide + first - left, end - first) for y in lines]
+
+
+def _planar(sizes: Sequence[int], missing: int = 1) -> tuple[int, int]:
+    """A sequence is an image of one line."""
+    return (sizes[0], sizes[1]) if len(sizes) == 2 else (missing, sizes[0])
+
+
+def _lstm(work: Working, layer: ModelLayer, x: Cells) -> Cells:
+    """cell = forget * cell + input * candidate, and output = output gate * tanh(cell)."""
+    (steps, channels), size = layer.layer.input_shape, layer.layer.size
+    rows = [(layer.weights.row(at), layer.bias.row(at)) for at in range(GATES * size)]
+    outputs: list[Cells] = []
+    memory: list[Cells] = []
+    for step in range(steps):
+        now = x.span(step * channels, channels)
+        sums = []
+        for weights, bias in rows:
+            recurrent = [SUMPRODUCT(weights.span(channels, size), outputs[-1])] if outputs else []
+            sums.append(total([SUMPRODUCT(weights.span(0, channels), now), *recurrent, bias]))
+        admit, forget, candidate, release = (sums[gate * size : (gate + 1) * size] for gate in range(GATES))
+        states = [sigmoid(admit[unit]) * TANH(candidate[unit]) for unit in range(size)]
+        if memory:
+            states = [sigmoid(forget[unit]) * memory[unit] + states[unit] for unit in range(size)]
+        title = f"{layer.title}, step {step + 1}"
+        memory = work.add(f"{title}, cell", *states).each()
+        outputs.append(
+            work.add(f"{title}, output", *(sigmoid(release[u]) * TANH(memory[u]) for u in range(size)))
+        )
+    if not layer.layer.sequence:
+        return outputs[-1]
+    return work.add(f"{layer.title}, sequence", *(cell for output in outputs for cell in output.each()))
+
+
+_BY_KIND = {"dense": _dense_by_step, "conv": _conv, "maxpool": _pool, "avgpool": _pool, "lstm": _lstm}

@@ -1,0 +1,121 @@
+"""A model together with the cells that hold it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from xlnn.data.cells import Area
+from xlnn.data.preparation import Prepared
+from xlnn.modeling.model import Model
+from xlnn.network.layer import Layer
+from xlnn.sheets.formulas.terms import Cells, cells, quoted
+from xlnn.sheets.model_places import ColumnPlaces, Places
+from xlnn.sheets.sheet import Formula
+
+STALE = "The model has been trained into another shape, or removed. Publish it again."
+DAMAGED = "A number on the model sheet is blank or is text. Restore it."
+
+
+class ModelColumn(NamedTuple):
+    prepared: Prepared
+    name: Cells
+    center: Cells
+    spread: Cells
+    fill: Cells
+    low: Cells
+    high: Cells
+    items: list[Cells]  # the labels or the knots
+    list_address: str  # of all the items
+
+
+class ModelLayer(NamedTuple):
+    title: str
+    layer: Layer
+    table: Cells | None  # a row per unit: the bias, then the weights
+
+    @property
+    def bias(self) -> Cells:
+        assert self.table
+        return self.table.column(0)
+
+    @property
+    def weights(self) -> Cells:
+        assert self.table
+        return self.table.span(1, self.table.area.columns - 1)
+
+
+class ModelNetwork(NamedTuple):
+    share: Cells
+    first: int  # of the model's outputs that it adds to
+    layers: list[ModelLayer]  # without dropout, which does nothing after training
+
+
+@dataclass(frozen=True)
+class Source:
+    model: Model
+    inputs: list[ModelColumn]
+    targets: list[ModelColumn]
+    networks: list[ModelNetwork]
+    cutoff: Cells
+    warning: Formula  # says why the formulas no longer fit the model sheet; "" while they do
+
+
+def find_source(model: Model, places: Places, layout: str) -> Source:
+    """`layout` is the text in the model sheet's layout cell."""
+    sheet, preparation = places.sheet, model.preparation
+    networks = []
+    for number, (member, found) in enumerate(zip(model.members, places.members, strict=True), 1):
+        prefix = f"network {number}, " if len(model.members) > 1 else ""
+        layers = [
+            ModelLayer(
+                f"{prefix}layer {at}",
+                layer,
+                cells(area, np.column_stack([layer.bias, layer.weights]).astype(float), sheet)
+                if area
+                else None,
+            )
+            for at, (layer, area) in enumerate(zip(member.network.layers, found.layers, strict=True), 1)
+            if layer.kind != "dropout"
+        ]
+        networks.append(ModelNetwork(cells(found.share, member.share, sheet), member.first, layers))
+    inputs = [_column(*pair, sheet) for pair in zip(preparation.inputs, places.inputs, strict=True)]
+    targets = [_column(*pair, sheet) for pair in zip(preparation.targets, places.targets, strict=True)]
+    cutoff = cells(places.cutoff, model.settings.cutoff or 0.0, sheet)
+    fits = f"IFERROR({places.layout.address(sheet, fixed=True)}={quoted(layout)},FALSE)"
+    whole = _all_numbers([inputs, targets], networks)
+    warning = Formula(f'=IF({fits},IF({whole},"",{quoted(DAMAGED)}),{quoted(STALE)})', "")
+    return Source(model, inputs, targets, networks, cutoff, warning)
+
+
+def _column(prepared: Prepared, places: ColumnPlaces, sheet: str) -> ModelColumn:
+    items = np.array(prepared.reading.labels, object) if prepared.is_category else np.array(prepared.knots)
+    listed = cells(places.items, items, sheet) if places.items else None
+    return ModelColumn(
+        prepared,
+        cells(places.name, prepared.reading.name, sheet),
+        cells(places.center, prepared.center, sheet),
+        cells(places.spread, prepared.spread, sheet),
+        cells(places.fill, prepared.fill, sheet),
+        cells(places.low, prepared.low, sheet),
+        cells(places.high, prepared.high, sheet),
+        listed.each() if listed else [],
+        listed.text if listed else "",
+    )
+
+
+def _all_numbers(sides: list[list[ModelColumn]], networks: list[ModelNetwork]) -> str:
+    """A test that no weight or scale was cleared, since a formula would take that for 0."""
+    counts, expected = [], 0
+    for network in networks:
+        blocks = [network.share, *(layer.table for layer in network.layers if layer.table)]
+        counts.append(",".join(block.text for block in blocks))
+        expected += sum(block.size for block in blocks)
+    for columns in sides:
+        first = columns[0]
+        for start in first.center, first.spread, first.fill:
+            counts.append(
+                Area(start.area.top, start.area.left, 1, len(columns)).address(start.sheet or "", True)
+            )
+            expected += sum(not column.prepared.is_category for column in columns)
+    return "+".join(f"COUNT({count})" for count in counts) + f">={expected}"

@@ -1,0 +1,258 @@
+"""One step of backpropagation for one sample, with every number a formula."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlnn.data.cells import Area, Cell
+from xlnn.errors import ModelError
+from xlnn.sheets import theme
+from xlnn.sheets.formulas import features, frame
+from xlnn.sheets.formulas.activations import ACTIVATE, SLOPE, softplus
+from xlnn.sheets.formulas.entries import Entries
+from xlnn.sheets.formulas.layers import is_flat
+from xlnn.sheets.formulas.prediction import open_row
+from xlnn.sheets.formulas.source import ModelLayer, Source
+from xlnn.sheets.formulas.terms import EXP, LN, MAX, ROW, SUM, SUMPRODUCT, Cells, Term, cells
+from xlnn.sheets.formulas.working import Working
+from xlnn.sheets.layout import Page
+from xlnn.sheets.model_sheet import feature_names
+from xlnn.sheets.sheet import Formula, Sheet, Style
+
+MOST_WEIGHTS = 1000
+USUAL_RATE = 0.1
+ADVICE = "One step of gradient descent. Change the yellow cells, or a weight on the model sheet."
+LOSSES = {
+    "squared": "Loss E = ½ Σ (a − t)²: half the squared error, summed over the outputs.",
+    "softmax": "Loss E = −Σ t ln a: the cross-entropy, summed over the classes.",
+    "sigmoid": "Loss E = −Σ [t ln a + (1 − t) ln(1 − a)]: the cross-entropy, summed over the outputs.",
+}
+_SAMPLE_ROW = 6
+_NUMBER = Style(number="0.000000", border="all")
+_RESULT = replace(theme.ANSWER, number="0.000000")
+_GIVEN = Style(number="0.000000", italic=True, color=theme.BLUE, border="all")
+_HEADER = replace(theme.SUBHEADER, align="right", wrap=True)
+
+
+@dataclass(frozen=True)
+class _Pass:
+    """One layer's cells in the forward pass."""
+
+    layer: ModelLayer
+    names: Sequence[str]  # of its inputs
+    x: Cells  # a row
+    table: Cells  # a row per unit: the bias, then the weights
+    z: Cells  # a column
+    a: Cells
+
+
+class _Tables:
+    """Writes tables down a page. Their formulas show nothing while the sample cannot be used."""
+
+    def __init__(self, page: Page, ready: Term) -> None:
+        self.page, self.ready = page, ready
+
+    def start(self, title: str, headers: Sequence[str], labels: Sequence[str]) -> None:
+        """The headers and row labels of a table, which `put` then fills."""
+        page = self.page
+        page.sheet.add(page.row, 1, [[title, *headers]], [theme.SUBHEADER, *[_HEADER] * len(headers)])
+        page.sheet.add(page.row + 1, 1, [[label] for label in labels], Style(border="all"))
+        self.top = page.row + 1
+        page.row += len(labels) + 2
+
+    def put(self, down: int, across: int, rows: Sequence[Sequence[Term]], style: Style = _NUMBER) -> Cells:
+        ready, results = self.ready.results.item(), [[each.results.item() for each in row] for row in rows]
+        formulas = [
+            [
+                Formula(_in_sample_row(f'=IF({self.ready.text},{each.text},"")'), result if ready else "")
+                for each, result in zip(row, values, strict=True)
+            ]
+            for row, values in zip(rows, results, strict=True)
+        ]
+        return cells(self.page.sheet.add(self.top + down, 2 + across, formulas, style), np.array(results), "")
+
+    def column(self, down: int, across: int, terms: Sequence[Term], style: Style = _NUMBER) -> Cells:
+        return self.put(down, across, [[each] for each in terms], style)
+
+
+def trace_sheet(source: Source, sample: Entries) -> Sheet:
+    """`sample` holds one row: the inputs, then the targets."""
+    layers = _layers(source)
+    columns = [*source.inputs, *source.targets]
+    width = max(len(columns) + 2, 7, *(each.weights.area.columns + 3 for each in layers))
+    sheet, warning = frame.heading("Trace", ADVICE, source, left=1)
+    page = Page(sheet, [18, *[13] * width])
+    page.row = frame.WARNING_ROW + 1
+    page.section("1. The sample")
+
+    work = Working(width + 3, 1)
+    row = open_row(work, columns, 2, sample, warning)
+    encoded = features.encode(work, row.inputs)
+    note = row.note(features.notes(work, row.inputs, encoded))
+    rate, typed, entries = _sample(page, source, sample, note)
+    frame.fold(sheet, work, _SAMPLE_ROW, typed, entries)
+    assert work.gate
+    tables, count = _Tables(page, work.gate), layers[0].weights.area.columns
+
+    passes = _forward(tables, layers, encoded.span(0, count), feature_names(source.model))
+    loss = _loss_kind(source, layers[-1])
+    misses = _error(tables, passes[-1], encoded.span(count, encoded.size - count), loss)
+    deltas = _deltas(tables, passes, misses, loss)
+    gradients = _gradients(tables, passes, deltas)
+    page.section("6. Updated weights")
+    page.paragraph(
+        "New weight = weight − learning rate × gradient. The model sheet does not change.", theme.NOTE
+    )
+    for each, gradient in zip(passes, gradients, strict=True):
+        tables.start(_title(each.layer), ["bias", *each.names], _units(each.layer))
+        lines = [
+            zip(each.table.row(at).each(), gradient.row(at).each(), strict=True) for at in range(each.z.size)
+        ]
+        tables.put(0, 0, [[weight - rate * slope for weight, slope in line] for line in lines], _RESULT)
+    return sheet
+
+
+def _layers(source: Source) -> list[ModelLayer]:
+    model = source.model
+    network = model.members[0].network
+    advice = 'Train one with layers of your own, such as --hidden "dense 4 sigmoid".'
+    if len(model.members) > 1 or model.members[0].share != 1:
+        raise ModelError(
+            f'"{model.name}" combines {len(model.members)} networks, and a trace follows one. {advice}'
+        )
+    if other := next((layer for layer in network.layers if not is_flat(layer)), None):
+        raise ModelError(f'"{model.name}" has "{other.text}", and a trace shows dense layers only. {advice}')
+    if network.weight_count > MOST_WEIGHTS:
+        raise ModelError(
+            f'"{model.name}" has {network.weight_count:,} weights, and a trace takes {MOST_WEIGHTS:,}. {advice}'
+        )
+    return source.networks[0].layers
+
+
+def _loss_kind(source: Source, last: ModelLayer) -> str:
+    """A key of LOSSES."""
+    activation = last.layer.activation
+    loss = source.model.settings.loss or ("cross_entropy" if activation == "softmax" else "squared")
+    return activation if loss == "cross_entropy" and activation in LOSSES else "squared"
+
+
+def _sample(page: Page, source: Source, sample: Entries, note: Term) -> tuple[Cells, Area, list[list[Cell]]]:
+    """Return the learning rate, and the area that the user fills in with what it holds."""
+    sheet, columns = page.sheet, [*source.inputs, *source.targets]
+    looks = [frame.HEADER] * len(source.inputs) + [frame.ANSWER_HEADER] * len(source.targets)
+    sheet.add(_SAMPLE_ROW - 1, 2, [frame.names(columns)], looks)
+    sheet.add(_SAMPLE_ROW, 1, [["inputs, then target"], [None], ["learning rate"]], Style(bold=True))
+    typed = sheet.add(_SAMPLE_ROW, 2, sample.rows, [frame.entry_style(column.prepared) for column in columns])
+    sheet.checks += frame.dropdowns(columns, typed)
+    sheet.add(
+        _SAMPLE_ROW,
+        2 + len(columns),
+        [[frame.formula(replace(note, text=_in_sample_row(note.text)))]],
+        theme.WARNING,
+    )
+    rate = source.model.settings.learning_rate or USUAL_RATE
+    place = sheet.add(_SAMPLE_ROW + 2, 2, [[rate]], replace(theme.ENTRY, align="center"))
+    page.row = _SAMPLE_ROW + 3
+    return cells(place, rate, ""), replace(typed, rows=3), [sample.rows[0], [], [rate]]
+
+
+def _forward(tables: _Tables, layers: Sequence[ModelLayer], x: Cells, names: Sequence[str]) -> list[_Pass]:
+    tables.page.section("2. Forward pass")
+    tables.page.paragraph(
+        "Each unit's sum is z = bias + Σ weight × input, and its output is a = activation(z). "
+        "The first layer's inputs are the sample's, scaled as the model sheet says.",
+        theme.NOTE,
+    )
+    passes = []
+    for number, layer in enumerate(layers, 1):
+        assert layer.table
+        units, activation = range(layer.layer.size), layer.layer.activation
+        tables.start(_title(layer), ["bias", *names, "sum z", "output a"], ["input", *_units(layer)])
+        x = tables.put(0, 1, [x.each()], _GIVEN)
+        table = tables.put(1, 0, [layer.table.row(at).each() for at in units])
+        sums = [table.part(at, 0) + SUMPRODUCT(table.row(at).span(1, x.size), x) for at in units]
+        z = tables.column(1, 1 + x.size, sums)
+        if activation == "softmax":
+            outputs = [EXP(each - _log_sum_exp(z)) for each in z.each()]
+        else:
+            outputs = [ACTIVATE[activation](each) for each in z.each()]
+        a = tables.column(1, 2 + x.size, outputs, _RESULT)
+        passes.append(_Pass(layer, names, x, table, z, a))
+        x, names = a, [f"a{number}.{at + 1}" for at in units]
+    return passes
+
+
+def _error(tables: _Tables, last: _Pass, targets: Cells, loss: str) -> Cells:
+    tables.page.section("3. Error")
+    tables.page.paragraph(f"{LOSSES[loss]} The target t is scaled as the inputs are.", theme.NOTE)
+    tables.start("output", ["output a", "target t", "a − t", "loss"], [*_units(last.layer), "total E"])
+    a, t = tables.column(0, 0, last.a.each()).each(), tables.column(0, 1, targets.each()).each()
+    misses = tables.column(0, 2, [out - target for out, target in zip(a, t, strict=True)])
+    # From the sums, so that an output of exactly 0 or 1 gives no error.
+    pairs = list(zip(last.z.each(), t, strict=True))
+    if loss == "softmax":
+        parts = [target * (_log_sum_exp(last.z) - z) for z, target in pairs]
+    elif loss == "sigmoid":
+        parts = [softplus(z) - target * z for z, target in pairs]
+    else:
+        parts = [miss * miss / 2 for miss in misses.each()]
+    tables.column(len(a), 3, [SUM(tables.column(0, 3, parts))], _RESULT)
+    return misses
+
+
+def _deltas(tables: _Tables, passes: Sequence[_Pass], misses: Cells, loss: str) -> list[Cells]:
+    tables.page.section("4. Deltas, from the output back")
+    joined = " With cross-entropy, the output's delta is simply a − t." * (loss != "squared")
+    tables.page.paragraph(
+        "A unit's delta is δ = ∂E/∂z: the error that reaches it, times its activation's slope. "
+        f"A hidden unit's error is Σ weight × δ over the layer after it.{joined}",
+        theme.NOTE,
+    )
+    deltas: list[Cells] = []
+    errors: Sequence[Term] = misses.each()
+    for each in reversed(passes):
+        activation, outputs = each.layer.layer.activation, each.a.each()
+        direct = loss != "squared" and not deltas
+        middle = [] if direct else ["Σ a × error"] if activation == "softmax" else ["slope"]
+        tables.start(_title(each.layer), ["error", *middle, "delta δ"], _units(each.layer))
+        error = tables.column(0, 0, errors)
+        found: Sequence[Term] = error.each()
+        if activation == "softmax" and not direct:
+            mean = tables.column(0, 1, [SUMPRODUCT(each.a, error)] * len(outputs)).each()
+            found = [a * (e - m) for a, e, m in zip(outputs, found, mean, strict=True)]
+        elif not direct:
+            slopes = tables.column(0, 1, list(map(SLOPE[activation], each.z.each(), outputs))).each()
+            found = [e * slope for e, slope in zip(found, slopes, strict=True)]
+        deltas.insert(0, tables.column(0, 1 + len(middle), found, _RESULT))
+        errors = [SUMPRODUCT(each.table.column(1 + at), deltas[0]) for at in range(each.x.size)]
+    return deltas
+
+
+def _gradients(tables: _Tables, passes: Sequence[_Pass], deltas: Sequence[Cells]) -> list[Cells]:
+    tables.page.section("5. Gradients")
+    tables.page.paragraph("∂E/∂weight = δ × the weight's input, and ∂E/∂bias = δ.", theme.NOTE)
+    gradients = []
+    for each, layer_deltas in zip(passes, deltas, strict=True):
+        tables.start(_title(each.layer), ["bias", *each.names], _units(each.layer))
+        rows = [[delta, *(delta * x for x in each.x.each())] for delta in layer_deltas.each()]
+        gradients.append(tables.put(0, 0, rows))
+    return gradients
+
+
+def _log_sum_exp(z: Cells) -> Term:
+    """SUMPRODUCT takes an array where SUM would need an array formula."""
+    powers = EXP(z - MAX(z))
+    return MAX(z) + LN(Term(f"SUMPRODUCT({powers.text})", SUM(powers).results))
+
+
+def _title(layer: ModelLayer) -> str:
+    return f"{layer.title}, {layer.layer.activation}"
+
+
+def _units(layer: ModelLayer) -> list[str]:
+    return [f"unit {at + 1}" for at in range(layer.layer.size)]
+
+
+def _in_sample_row(text: str) -> str:
+    return text.replace(ROW, str(_SAMPLE_ROW + 1))

@@ -1,0 +1,125 @@
+"""One row of formulas that is filled down: the working, column by column."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlnn.data.cells import MOST_COLUMNS, Area
+from xlnn.errors import ModelError
+from xlnn.sheets.formulas.terms import ROW, Cells, Results, Term, cells, single
+from xlnn.sheets.sheet import Formula, Value
+
+LONGEST_FORMULA = 8192  # characters; Excel's limit
+LONGEST_ARRAY = 1000  # characters; a longer one would repeat its inner layers too often
+MOST_CELLS = 3_000_000
+_PIECES_JOINED = 20
+
+
+@dataclass(frozen=True)
+class Step:
+    header: str
+    text: str
+    results: Results  # (samples, columns)
+    is_array: bool
+
+
+class Working:
+    """Formulas side by side from column `left`, for `samples` rows.
+
+    Once `gate` is set, a formula is computed only in the rows where that cell is TRUE, and is "" elsewhere.
+    """
+
+    def __init__(self, left: int, samples: int, longest_array: int = LONGEST_ARRAY) -> None:
+        self.left = self.right = left
+        self.samples = samples
+        self.longest_array = min(longest_array, LONGEST_ARRAY)
+        self.gate: Term | None = None
+        self.steps: list[Step] = []
+
+    def add(self, header: str, *terms: Term) -> Cells:
+        """A cell for each term. Several are numbered in their headers."""
+        headers = [header] if len(terms) == 1 else [f"{header} {at + 1}" for at in range(len(terms))]
+        return self.add_each(zip(headers, terms, strict=True))
+
+    def add_each(self, terms: Iterable[tuple[str, Term]]) -> Cells:
+        left = self.right
+        return self._since(left, [self._append(header, each, is_array=False) for header, each in terms])
+
+    def add_arrays(self, header: str, *terms: Term) -> Cells:
+        """An array formula for each term, which is one row of values."""
+        left = self.right
+        return self._since(left, [self._append(header, each, is_array=True) for each in terms])
+
+    def add_text(self, header: str, pieces: Sequence[Term]) -> Term:
+        """The pieces joined. Many take several cells, so that no formula grows too long."""
+        if len(pieces) > _PIECES_JOINED:
+            groups = [pieces[at : at + _PIECES_JOINED] for at in range(0, len(pieces), _PIECES_JOINED)]
+            return self.add_text(header, [self.add_text(header, group) for group in groups])
+        results = sum((piece.results for piece in pieces), np.full((1, 1, 1), "", object))
+        return self.add(header, single("&".join(piece.text for piece in pieces), results))
+
+    def fits_array(self, term: Term) -> bool:
+        """In any row, and in the R1C1 spelling that Excel measures."""
+        text = self._gated(term)
+        return len(text) + 6 * text.count(ROW) + 1 <= self.longest_array
+
+    def headers(self) -> list[Value]:
+        return [
+            step.header if step.results.shape[1] == 1 else f"{step.header} {at + 1}"
+            for step in self.steps
+            for at in range(step.results.shape[1])
+        ]
+
+    def rows(self, top: int) -> list[tuple[Value, ...]]:
+        """The cells, if the first sample lies in row `top`."""
+        numbers = [str(top + 1 + at) for at in range(self.samples)]
+        columns: list[Sequence[Value]] = []
+        for step in self.steps:
+            first, *others = step.results.T.tolist()
+            text, left, width = "=" + step.text, self.left + len(columns), 1 + len(others)
+            areas = [Area(top + at, left, 1, width) if step.is_array else None for at in range(self.samples)]
+            texts = [text.replace(ROW, number) for number in numbers]
+            columns += [list(map(Formula, texts, first, areas)), *others]
+        return list(zip(*columns, strict=True))
+
+    def _append(self, header: str, term: Term, is_array: bool) -> Results:
+        self.right += term.size
+        check_size(self.samples, self.right)
+        text = self._gated(term)
+        check_length(text.replace(ROW, "1048576"), header)
+        results = np.broadcast_to(term.results.reshape(-1, term.size), (self.samples, term.size))
+        shown = results.astype(object)
+        if results.dtype.kind == "f":
+            shown[~np.isfinite(results)] = None
+        if self.gate:
+            shown[~self.gate.results.ravel()] = ""
+        self.steps.append(Step(header, text, shown, is_array))
+        return results
+
+    def _gated(self, term: Term) -> str:
+        return f'IF({self.gate.text},{term.text},"")' if self.gate else term.text
+
+    def _since(self, left: int, results: Sequence[Results]) -> Cells:
+        return cells(Area(0, left, 1, self.right - left), np.hstack(results), None)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise ModelError(
+            f"The formulas need at least {columns:,} columns, and a sheet has {MOST_COLUMNS:,}. "
+            "Use fewer inputs, smaller images or fewer units."
+        )
+    if rows * columns > MOST_CELLS:
+        raise ModelError(
+            f"{rows:,} rows of at least {columns:,} columns make {rows * columns:,} cells, and the limit is "
+            f"{MOST_CELLS:,}. Publish fewer rows and fill down, or use `xlnn predict`."
+        )
+
+
+def check_length(text: str, what: str) -> None:
+    if len(text) >= LONGEST_FORMULA:
+        raise ModelError(
+            f'The formula for "{what}" needs {len(text) + 1:,} characters, and Excel allows '
+            f"{LONGEST_FORMULA:,}. Use fewer networks or layers, or smaller windows."
+        )
