@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from xlnn.data.cells import Label
-
 
 def figure(number: float, digits: int = 3) -> str:
     """To `digits` significant digits, or to the unit if that is finer."""
@@ -23,13 +21,6 @@ def percent(share: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def label_text(label: Label) -> str:
-    """As its cell shows it."""
-    if isinstance(label, bool):
-        return str(label).upper()
-    return label if isinstance(label, str) else f"{label:.15g}"
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -4,17 +4,23 @@ import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from xlnn.data.cells import Area
+from xlnn.data.preparation import storable
+from xlnn.data.reading import Values
 from xlnn.sheets import theme
-from xlnn.sheets.sheet import Chart, Sheet, Style, Value
+from xlnn.sheets.sheet import Axis, Chart, Sheet, Style, Value
 
 LINE = 15.0  # points, for one line of 11-point text
 TALLEST = 409.0  # points; Excel's limit for a row
 ROW_PIXELS = 20
 MARGIN = 2.0  # characters, in column A
 CHART_GAP = 12  # pixels
+
+NAME = Style(align="left", wrap=True)
+COUNT = Style(number="#,##0")
+SERIES = (theme.BLUE, theme.ORANGE, theme.GREEN, theme.RED, theme.NAVY)
 
 
 def text_width(text: str) -> int:
@@ -50,6 +56,27 @@ def number_format(scale: float, digits: int = 3) -> str:
     if not -8 <= decimals <= 7:
         return "0.00E+00"
     return "#,##0." + "0" * decimals if decimals > 0 else "#,##0"
+
+
+def fitted_axis(title: str, values: Values) -> Axis:
+    """An axis that just holds these values and ends on round numbers. Left alone, Excel may start it at 0."""
+    low, high = float(values.min()), float(values.max())
+    span = (high - low) or abs(high) or 1.0
+    power = 10.0 ** math.floor(math.log10(span / 7))
+    step = next(power * size for size in (1, 2, 5, 10) if power * size >= span / 7)
+    low, high = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    low, high = (low - 1, high + 1) if low == high else (low, high)
+    return Axis(
+        title, low=storable(low * step), high=storable(high * step), number=number_format(step, 1), step=step
+    )
+
+
+def shortened(text: str, width: int) -> str:
+    """For a chart, which cannot wrap long names."""
+    text = " ".join(text.split())
+    if text_width(text) <= width:
+        return text
+    return text[: sum(end < width for end in accumulate(map(text_width, text)))] + "…"
 
 
 class Page:
@@ -88,19 +115,37 @@ class Page:
         self.rows([header], [replace(theme.HEADER, align=style.align, wrap=True) for style in styles])
         return self.rows(rows, styles)
 
-    def rows(self, rows: Sequence[Sequence[Value]], styles: Sequence[Style]) -> Area:
-        """Rows grow to fit the columns whose style wraps."""
+    def rows(self, rows: Sequence[Sequence[Value]], styles: Sequence[Style], last: float = 0) -> Area:
+        """Rows grow to fit the columns whose style wraps. `last` is a merged last column's width."""
         area = self.sheet.add(self.row, 1, rows, styles)
+        widths = [*self.widths[: len(styles) - 1], last] if last else self.widths
         for at, row in enumerate(rows, self.row):
             heights = [
                 wrapped_height(cell, width - 1)
-                for cell, style, width in zip(row, styles, self.widths, strict=False)
+                for cell, style, width in zip(row, styles, widths, strict=False)
                 if style.wrap and isinstance(cell, str)
             ]
             if max(heights, default=0) > 2 * LINE:
                 self.sheet.heights[at] = max(heights)
         self.row += len(rows)
         return area
+
+    def remarks(
+        self, header: Sequence[str], rows: Sequence[Sequence[Value]], styles: Sequence[Style]
+    ) -> None:
+        """A table whose last column is prose that runs to the page's edge. `styles` are for the others."""
+        last = len(styles)
+        room = sum(self.widths[last:])
+        aligns = [style.align or "right" for style in styles] + ["left"] * (len(self.widths) - last)
+        header = [*header[:-1], header[-1], *[""] * (len(self.widths) - len(header))]
+        self.rows(
+            [[text or None for text in header]],
+            [replace(theme.HEADER, align=align, wrap=at < last) for at, align in enumerate(aligns)],
+        )
+        for too_long, run in groupby(rows, key=lambda row: text_width(str(row[-1])) > room):
+            for at in range(self.rows(list(run), [*styles, Style(wrap=too_long)], room).top, self.row):
+                if too_long:
+                    self.sheet.merged.append(Area(at, last + 1, 1, len(self.widths) - last))
 
     def chart_data(self, columns: Sequence[tuple[str, Sequence[Value]]]) -> list[Area]:
         """Store (header, values) columns of one length out of sight, and return where the values are."""

@@ -1,0 +1,176 @@
+"""Which classes are found, and which are mistaken for which."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlnn.data.cells import MOST_COLUMNS, Area, label_text
+from xlnn.modeling import metrics
+from xlnn.modeling.findings import Finding
+from xlnn.modeling.scores import ClassScores, known
+from xlnn.sheets import theme
+from xlnn.sheets.layout import COUNT, NAME, SERIES, Page, fitted_width, shortened
+from xlnn.sheets.sheet import Axis, Chart, Plot, Shading, Sheet, Style, Value
+
+MOST_SHOWN = 10  # classes on the report; with more, the full tables have a sheet of their own
+MOST_POINTS = 120
+UNMET = "(not in training)"
+HEADER = ["Class", "Rows", "Precision", "Recall", "F1", "AUC"]
+STYLES = [NAME, COUNT, theme.PERCENT, theme.PERCENT, theme.PERCENT, Style(number="0.000")]
+CELL = Style(number="#,##0", align="center", border="all")
+
+
+def is_crowded(finding: Finding) -> bool:
+    return len(finding.reading.labels) > MOST_SHOWN
+
+
+def add_classes(page: Page, finding: Finding, scores: ClassScores, cutoff: float | None) -> None:
+    labels = list(map(label_text, finding.reading.labels))
+    lines, order = _class_lines(labels, scores), np.arange(len(labels))
+    if is_crowded(finding):
+        order = np.argsort(metrics.f1(scores.counts), kind="stable")[:MOST_SHOWN]
+        page.section(f"The {MOST_SHOWN} hardest of {len(labels):,} classes")
+    else:
+        page.section("Each class")
+    page.table(HEADER, [lines[at] for at in order], STYLES)
+    note = (
+        "Precision: of the rows predicted to be in the class, the share that are. Recall: of the rows in the "
+        "class, the share that are found. F1 combines the two."
+    )
+    if scores.classes == 2:
+        cutoff = 0.5 if cutoff is None else cutoff
+        note += f' The cut-off is {cutoff:g}: above that probability, it answers "{labels[scores.positive]}".'
+    page.paragraph(note, theme.NOTE)
+
+    if is_crowded(finding):
+        _add_mistakes(page, labels, scores)
+    else:
+        page.section("Confusion matrix")
+        rows = _confusion_lines(labels, scores, zero=0)
+        area = page.table(["Actual ↓   Predicted →", *labels], rows, [NAME, *[CELL] * len(labels)])
+        _shade(page.sheet, Area(area.top, 2, area.rows, len(labels)))
+    second = _cutoff_chart(page, labels, scores) if scores.classes == 2 else _class_chart(page, lines, order)
+    page.charts([*_roc_chart(page, labels, scores), second])
+
+
+def classes_sheet(sheet: Sheet, findings: Sequence[Finding]) -> Sheet:
+    """A line per class: its scores, then its row of the confusion matrix."""
+    most = MOST_COLUMNS - len(HEADER) - 1
+    names = [label_text(label) for finding in findings for label in finding.reading.labels]
+    across = min(max(len(finding.reading.labels) for finding in findings), most)
+    page = Page(sheet, [fitted_width([*names, UNMET]), *[10] * 5, *[fitted_width(names, 6, 14)] * across])
+    page.title("Every class")
+    for finding in findings:
+        assert isinstance(finding.model, ClassScores)
+        labels = list(map(label_text, finding.reading.labels))
+        lines = _class_lines(labels, finding.model)
+        lines.append([UNMET, *[None] * (len(HEADER) - 1)])
+        counts = _confusion_lines(labels, finding.model, zero=None)
+        page.rows(
+            [[finding.reading.name, *[None] * (len(HEADER) - 1), "Rows predicted as"]], [theme.SECTION] * 7
+        )
+        area = page.table(
+            [*HEADER, *labels[:most]],
+            [[*line, *count[1 : most + 1]] for line, count in zip(lines, counts, strict=False)],
+            [*STYLES, *[replace(CELL, border=None)] * len(labels[:most])],
+        )
+        _shade(sheet, Area(area.top, 1 + len(HEADER), area.rows, len(labels[:most])))
+        page.row += 1
+    sheet.freeze, sheet.gridlines = (3 if len(findings) == 1 else 1, 2), True
+    return sheet
+
+
+def _class_lines(labels: Sequence[str], scores: ClassScores) -> list[list[Value]]:
+    counts = scores.counts
+    figures = [counts[:-1].sum(axis=1), metrics.precision(counts), metrics.recall(counts), metrics.f1(counts)]
+    table = np.column_stack([*figures, scores.aucs])
+    return [[label, *map(known, row)] for label, row in zip(labels, table.tolist(), strict=True)]
+
+
+def _confusion_lines(labels: Sequence[str], scores: ClassScores, zero: int | None) -> list[list[Value]]:
+    names = [*labels, UNMET] if scores.counts[-1].any() else labels
+    rows = zip(names, scores.counts.tolist(), strict=False)
+    return [[name, *(count or zero for count in counts)] for name, counts in rows]
+
+
+def _shade(sheet: Sheet, area: Area) -> None:
+    sheet.shadings.append(Shading(area, theme.WHITE, "#7FB2E0"))
+
+
+def _add_mistakes(page: Page, labels: Sequence[str], scores: ClassScores) -> None:
+    wrong = scores.counts.copy()
+    np.fill_diagonal(wrong, 0)
+    actual, predicted = np.nonzero(wrong)
+    worst = np.argsort(-wrong[actual, predicted], kind="stable")[:MOST_SHOWN]
+    names = [*labels, UNMET]
+    page.section("The commonest mistakes")
+    if worst.size:
+        pairs = zip(actual[worst], predicted[worst], strict=True)
+        rows: list[list[Value]] = [[names[one], int(wrong[one, other]), names[other]] for one, other in pairs]
+        page.remarks(["Actual", "Rows", "Predicted"], rows, [NAME, replace(COUNT, align="center")])
+    page.paragraph("The classes sheet has every class, and the whole confusion matrix.", theme.NOTE)
+
+
+def _roc_chart(page: Page, labels: Sequence[str], scores: ClassScores) -> list[Chart]:
+    """Of the positive class, or of the classes that are hardest to tell from the rest."""
+    shown = [scores.positive] if scores.classes == 2 else np.argsort(scores.aucs, kind="stable").tolist()
+    shown = [at for at in shown if not np.isnan(scores.aucs[at])]
+    plots = []
+    for at, color in zip(shown, SERIES, strict=False):
+        false, found = metrics.roc(scores.actual == at, scores.outputs[:, at])
+        kept = np.unique(np.searchsorted(false + found, np.linspace(0, 2, MOST_POINTS)))
+        x, y = page.chart_data([("false alarms", false[kept].tolist()), ("found", found[kept].tolist())])
+        plots.append(Plot(f"{shortened(labels[at], 16)} (AUC {scores.aucs[at]:.3f})", x, y, "line", color))
+    if not plots:
+        return []
+    [ends] = page.chart_data([("guessing", [0.0, 1.0])])
+    title = "ROC curve" if len(plots) == 1 else "ROC curves"
+    title += f" of the {len(plots)} hardest classes" if len(shown) > len(plots) else ""
+    across, up = _share_axis("False alarms, among the other rows"), _share_axis("Found (recall)")
+    return [
+        Chart(
+            "scatter",
+            title,
+            across,
+            up,
+            [*plots, Plot("Guessing", ends, ends, "dashes", theme.GREY)],
+            height=340,
+        )
+    ]
+
+
+def _cutoff_chart(page: Page, labels: Sequence[str], scores: ClassScores) -> Chart:
+    cutoffs = np.linspace(0.02, 0.98, 25)
+    chances, positive = scores.outputs[:, scores.positive], (scores.actual == scores.positive).astype(np.intp)
+    tables = [metrics.confusion(positive, (chances >= cutoff).astype(np.intp), 2) for cutoff in cutoffs]
+    x, precision, recall = page.chart_data(
+        [
+            ("cut-off", cutoffs.tolist()),
+            ("precision", [known(metrics.precision(counts)[1]) for counts in tables]),
+            ("recall", [known(metrics.recall(counts)[1]) for counts in tables]),
+        ]
+    )
+    plots = [
+        Plot("Precision", x, precision, "line", theme.BLUE),
+        Plot("Recall", x, recall, "line", theme.ORANGE),
+    ]
+    title = f'What another cut-off does for "{shortened(labels[scores.positive], 20)}"'
+    return Chart("scatter", title, Axis("Cut-off", low=0, high=1, number="0.0"), _share_axis("Share"), plots)
+
+
+def _class_chart(page: Page, lines: Sequence[Sequence[Value]], order: metrics.Indexes) -> Chart:
+    names, _, precisions, recalls, *_ = zip(*(lines[at] for at in order), strict=True)
+    x, precision, recall = page.chart_data(
+        [
+            ("class", [shortened(str(name), 20) for name in names]),
+            ("precision", precisions),
+            ("recall", recalls),
+        ]
+    )
+    plots = [Plot("Precision", x, precision, color=theme.BLUE), Plot("Recall", x, recall, color=theme.ORANGE)]
+    return Chart("column", "Precision and recall", Axis("Class"), _share_axis("Share"), plots)
+
+
+def _share_axis(title: str) -> Axis:
+    return Axis(title, low=0, high=1, number="0%")

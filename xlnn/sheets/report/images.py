@@ -1,0 +1,119 @@
+"""Pictures made of shaded cells: misclassified images, first-layer kernels, and where the model looks."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnn.data.cells import Area, label_text
+from xlnn.modeling.assessment import Assessment
+from xlnn.modeling.findings import Finding
+from xlnn.modeling.images import patch_numbers
+from xlnn.modeling.importance import shares
+from xlnn.modeling.scores import ClassScores
+from xlnn.modeling.verdict import rows_text
+from xlnn.network.layer import Layer
+from xlnn.sheets import theme
+from xlnn.sheets.layout import Page, shortened
+from xlnn.sheets.sheet import Shading, Sheet, Style
+
+CELL_WIDTH, CELL_HEIGHT = 1.0, 9.0  # characters and points: 12 pixels each way
+COLUMNS = 96
+SLOT = 12  # cells across for a picture and its caption, at least
+LONGEST_SIDE = 31  # cells; a larger picture is thinned
+MOST_MISTAKES, MOST_KERNELS = 24, 32
+MOST_CELLS = 10_000  # in one gallery
+HIDDEN = Style(number=";;;")
+CAPTION = Style(size=9)
+
+
+@dataclass(frozen=True)
+class Picture:
+    cells: NDArray[np.floating]  # (height, width)
+    captions: Sequence[str] = ()
+
+
+def images_sheet(sheet: Sheet, assessment: Assessment, shape: tuple[int, int, int]) -> Sheet:
+    page, finding = Page(sheet, [CELL_WIDTH] * COLUMNS), assessment.findings[0]
+    sheet.freeze, sheet.one_page_wide = (1, 0), True
+    page.title(f"Pictures of {assessment.run.model.name}")
+    if isinstance(finding.model, ClassScores):
+        _add_mistakes(page, assessment, finding, finding.model, shape)
+    layers = assessment.run.scored.members[0].network.layers
+    _add_kernels(page, next(layer for layer in layers if layer.weight_count), shape)
+    page.section("Where the model looks")
+    page.paragraph(
+        "The darker the place, the more the error grows when it is shuffled between images.", theme.NOTE
+    )
+    _gallery(page, [Picture(shares(finding.added)[patch_numbers(shape)[..., 0]])], theme.WHITE, theme.NAVY)
+    return sheet
+
+
+def _add_mistakes(
+    page: Page, assessment: Assessment, finding: Finding, scores: ClassScores, shape: tuple[int, int, int]
+) -> None:
+    dataset, evidence = assessment.run.dataset, assessment.evidence
+    wrong = np.flatnonzero(scores.losses)
+    sureness = scores.outputs[np.arange(len(scores.actual)), scores.predicted]
+    labels = [*(shortened(label_text(label), 14) for label in finding.reading.labels), "a new class"]
+    pictures = []
+    for at in wrong[np.argsort(-sureness[wrong], kind="stable")][:MOST_MISTAKES]:
+        row = evidence.rows[at]
+        captions = [
+            f"Actual: {labels[scores.actual[at]]}",
+            f"Predicted: {labels[scores.predicted[at]]} ({sureness[at]:.0%})",
+            dataset.table.address(int(dataset.rows[row]), dataset.inputs[0].position).rpartition("!")[2],
+        ]
+        pictures.append(Picture(np.nan_to_num(dataset.x[row]).reshape(shape).mean(axis=2), captions))
+    page.section("Misclassified images")
+    text = f"Of {rows_text(evidence)}, the model got {len(wrong):,} wrong."
+    text += " The mistakes it was surest of come first. Under each is the cell where its row starts." * bool(
+        pictures
+    )
+    page.paragraph(text, theme.NOTE)
+    _gallery(page, pictures, theme.WHITE, "#000000")
+
+
+def _add_kernels(page: Page, layer: Layer, shape: tuple[int, int, int]) -> None:
+    if layer.kind == "conv":
+        kernels = layer.weights.reshape(-1, *layer.window, layer.input_shape[-1])
+    elif layer.weights.shape[1] == math.prod(shape):
+        kernels = layer.weights.reshape(-1, *shape)
+    else:
+        return
+    channels = kernels.shape[-1]
+    pictures = [
+        Picture(kernel[..., channel], [f"Unit {unit}" + (f", channel {channel + 1}" if channels > 1 else "")])
+        for unit, kernel in enumerate(kernels[:MOST_KERNELS], 1)
+        for channel in range(channels)
+    ]
+    page.section("First-layer kernels" if layer.kind == "conv" else "First-layer weights")
+    text = f'The pattern that each unit of "{layer.text}" responds to. Blue is positive, and red is negative.'
+    page.paragraph(text, theme.NOTE)
+    _gallery(page, pictures[:MOST_KERNELS], theme.RED, theme.BLUE, theme.WHITE)
+
+
+def _gallery(page: Page, pictures: Sequence[Picture], low: str, high: str, middle: str | None = None) -> None:
+    """Pictures of one size, side by side on one colour scale. Small ones are enlarged."""
+    if not pictures:
+        return
+    side = max(pictures[0].cells.shape)
+    step, zoom = math.ceil(side / LONGEST_SIDE), max((SLOT - 1) // side, 1)
+    grids = [picture.cells[::step, ::step].repeat(zoom, axis=0).repeat(zoom, axis=1) for picture in pictures]
+    height, width = grids[0].shape
+    grids, slot = grids[: MOST_CELLS // (height * width)], max(width + 1, SLOT)
+    top, across = page.row + 1, COLUMNS // slot
+    for first in range(0, len(grids), across):
+        page.row += 1
+        line = list(zip(grids, pictures, strict=False))[first : first + across]
+        for place, (grid, picture) in enumerate(line):
+            page.sheet.add(page.row, 1 + place * slot, grid.astype(float).round(6).tolist(), HIDDEN)
+            if picture.captions:
+                page.sheet.add(
+                    page.row + height, 1 + place * slot, [[text] for text in picture.captions], CAPTION
+                )
+        page.sheet.heights |= dict.fromkeys(range(page.row, page.row + height), CELL_HEIGHT)
+        page.row += height + len(pictures[0].captions)
+    page.sheet.shadings.append(Shading(Area(top, 1, page.row - top, COLUMNS), low, high, middle))

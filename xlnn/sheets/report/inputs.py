@@ -1,0 +1,160 @@
+"""The columns: which matter, how each was prepared, and what was left out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xlnn.data.cells import label_text
+from xlnn.data.dataset import Dataset
+from xlnn.data.dates import from_serial
+from xlnn.data.preparation import Prepared
+from xlnn.modeling.assessment import Assessment
+from xlnn.modeling.findings import MOST_DETAILED, Finding
+from xlnn.modeling.images import image_shape
+from xlnn.modeling.importance import shares
+from xlnn.modeling.model import Model
+from xlnn.modeling.responses import Response
+from xlnn.modeling.scores import ClassScores
+from xlnn.modeling.wording import counted, figure, listed
+from xlnn.sheets import theme
+from xlnn.sheets.layout import NAME, SERIES, Page, fitted_axis, shortened
+from xlnn.sheets.sheet import Axis, Chart, Plot, Value
+
+MOST_BARS = 10
+MOST_LISTED = 10_000  # left-out rows
+
+
+def add_reliance(page: Page, assessment: Assessment, finding: Finding) -> None:
+    model = assessment.run.scored
+    if image_shape(model):  # the images sheet has a map instead
+        return
+    page.section(f'What the model relies on for "{finding.reading.name}"')
+    parts = shares(finding.added)
+    if not parts.any():
+        page.paragraph("Shuffling a column between rows does not make the answers worse, whichever it is.")
+        return
+    rows = "test" if assessment.evidence.basis == "test" else "training"
+    page.paragraph(
+        f"A column's importance is how much the error grows when it is shuffled between {rows} rows, as a "
+        "share of the total. Columns that say the same thing share their importance. Each curve is the "
+        "average answer as one column changes and the others stay put. Neither shows cause and effect.",
+        theme.NOTE,
+    )
+    top = np.argsort(-parts, kind="stable")[:MOST_BARS]
+    names = [shortened(model.preparation.inputs[assessment.groups[at][0]].reading.name, 28) for at in top]
+    areas = page.chart_data([("column", names), ("importance", parts[top].tolist())])
+    title = "Importance" if len(top) == len(parts) else f"The {MOST_BARS} most important columns"
+    plot = Plot("Importance", areas[0], areas[1], color=theme.BLUE)
+    bars = Chart("bar", title, Axis("Column"), Axis("Share of importance", low=0, number="0%"), [plot])
+    page.charts([bars, *(_curve(page, model, finding, response) for response in finding.responses)])
+
+
+def _curve(page: Page, model: Model, finding: Finding, response: Response) -> Chart:
+    reading, scores = model.preparation.inputs[response.column].reading, finding.model
+    span, name = model.preparation.output_spans[finding.index], shortened(reading.name, 40)
+    outputs = response.outputs[:, span]
+    if isinstance(scores, ClassScores):
+        moved = np.argsort(-np.ptp(outputs, axis=0), kind="stable")[: len(SERIES)]
+        shown = [scores.positive] if scores.classes == 2 else sorted(moved)
+        lines = {shortened(label_text(finding.reading.labels[at]), 20): outputs[:, at] for at in shown}
+        title = f'Probability of "{next(iter(lines))}"' if len(lines) == 1 else "Probability"
+        y = Axis(title, low=0, high=1 if outputs[:, shown].max() > 0.7 else None, number="0%")
+    else:
+        lines = {"Prediction": outputs[:, 0]}
+        # One scale for all of a target's curves, so that a slight effect looks slight.
+        every = np.concatenate([other.outputs[:, span.start] for other in finding.responses])
+        y = fitted_axis(f"Predicted {shortened(finding.reading.name, 28)}", every)
+
+    points: list[Value] = response.points.tolist()
+    x = fitted_axis(name, response.points)
+    if reading.kind == "date":
+        x = replace(x, number="yyyy-mm-dd")
+    if is_column := reading.kind in ("category", "boolean"):
+        labels = reading.labels or ("no", "yes")
+        points, x = [shortened(label_text(labels[int(point)]), 20) for point in response.points], Axis(name)
+        y = replace(y, low=min(y.low or 0, 0), high=y.high and max(y.high, 0))
+    across, *ups = page.chart_data(
+        [(name, points), *((label, line.tolist()) for label, line in lines.items())]
+    )
+    plots = [
+        Plot(label, across, up, color=color) for label, up, color in zip(lines, ups, SERIES, strict=False)
+    ]
+    return Chart("column" if is_column else "scatter", f"Response to {name}", x, y, plots)
+
+
+def add_columns(page: Page, assessment: Assessment) -> None:
+    model, findings = assessment.run.scored, assessment.findings[:MOST_DETAILED]
+    inputs, targets = model.preparation.inputs, model.preparation.targets
+    page.section("How each column was prepared")
+    rows: list[list[Value]]
+    if shape := image_shape(model):
+        findings = ()
+        size = " × ".join(map(str, shape if shape[2] > 1 else shape[:2]))
+        rows = [
+            [
+                f"{inputs[0].reading.name} to {inputs[-1].reading.name}",
+                f"The pixels of {size} images{_scaling(inputs[0])}.",
+            ]
+        ]
+    else:
+        parts = np.column_stack([shares(finding.added) for finding in findings]).tolist()
+        measured = {group[0]: row for group, row in zip(assessment.groups, parts, strict=True)}
+        rows = [
+            [column.reading.name, *measured.get(at, [None] * len(findings)), _described(column)]
+            for at, column in enumerate(inputs)
+        ]
+    rows += [[t.reading.name, *[None] * len(findings), f"Target. {_described(t)}"] for t in targets]
+    headers = [f"Importance for {shortened(finding.reading.name, 20)}" for finding in findings]
+    page.remarks(
+        ["Column", *(["Importance"] if len(headers) == 1 else headers), "Preparation"],
+        rows,
+        [NAME, *[replace(theme.PERCENT, align="center")] * len(findings)],
+    )
+    if not shape and len(assessment.groups) < len(inputs):
+        text = f"Importance is given for the {len(measured)} columns that move most closely with the answers."
+        page.paragraph(text, theme.NOTE)
+
+
+def _described(column: Prepared) -> str:
+    reading = column.reading
+    if column.is_category:
+        names = [shortened(label_text(label), 24) for label in reading.labels]
+        return f"{len(names):,} categories, each as its own 0 or 1: {listed(names, 5)}."
+
+    def show(value: float) -> str:
+        return f"{from_serial(value):%Y-%m-%d}" if reading.kind == "date" else figure(value, 4)
+
+    if reading.kind == "boolean":
+        text = "Yes or no, as 1 or 0"
+    else:
+        text = (
+            f"{reading.kind.capitalize()}s from {show(column.low)} to {show(column.high)}{_scaling(column)}"
+        )
+    text += f", with {counted(len(column.knots) - 1, 'bin')}" if column.knots else ""
+    return text + (f". A blank counts as {show(column.fill)}, and is flagged." if column.flag_blanks else ".")
+
+
+def _scaling(column: Prepared) -> str:
+    if (column.center, column.spread) == (0, 1):
+        return ", not scaled"
+    sign = "−" if column.center >= 0 else "+"
+    return f", scaled as (value {sign} {figure(abs(column.center), 4)}) / {figure(column.spread, 4)}"
+
+
+def add_left_out(page: Page, dataset: Dataset) -> None:
+    page.section("What was left out")
+    for note in dataset.notes:
+        page.paragraph(note)
+    if not dataset.left_out_columns and not dataset.left_out_rows:
+        page.paragraph("Every column and row of the table was used.")
+    if dataset.left_out_columns:
+        columns = [(name, f"Because {reason}.") for name, reason in dataset.left_out_columns]
+        page.remarks(["Column", "Why"], columns, [NAME])
+        page.row += 1
+    if rows := dataset.left_out_rows:
+        cells = [(address, f"This cell {reason}") for address, reason in rows[:MOST_LISTED]]
+        page.remarks([f"The {counted(len(rows), 'row')} left out, by cell", "Why"], cells, [NAME])
+        if len(rows) > MOST_LISTED:
+            page.paragraph(
+                f"The other {len(rows) - MOST_LISTED:,} are those missing from the rows sheet.", theme.NOTE
+            )
