@@ -88,7 +88,8 @@ class Dispatched:
             raise AttributeError(name)
         with_arguments = name.startswith("Get") and not self.target.vba_member(name)
         spec = self._member(name[3:] if with_arguments else name)
-        if with_arguments or spec.kind == "method" or name in NEED_ARGUMENTS:
+        needs_arguments = name in NEED_ARGUMENTS and self.target.vba_type_name != "ListObject"
+        if with_arguments or needs_arguments or spec.kind == "method":
             return MethodType(lambda self, *args, **named: self._get(spec.name, args, named), self)
         return self._get(name)
 
