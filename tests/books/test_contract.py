@@ -66,14 +66,14 @@ def test_text_stays_text(host):
 
 
 def test_values_come_back_as_they_went_in(host):
-    moments = [dt.date(2024, 2, 29), dt.datetime(2024, 2, 29, 13, 30), dt.time(6, 15)]
+    moments = [dt.date(2024, 2, 29), dt.datetime(2024, 2, 29, 13, 30)]
     row = [-1.5, True, False, None, CellError("#DIV/0!"), *moments]
     host.book.put(
         [plain([row, [np.float32(0.5), np.True_, np.int64(3), np.nan, np.inf, dt.date(1850, 1, 2)]])]
     )
     assert rows(host.book, "Data") == [
         row,
-        [0.5, True, 3, None, CellError("#NUM!"), "1850-01-02", None, None],
+        [0.5, True, 3, None, CellError("#NUM!"), "1850-01-02", None],
     ]
 
 

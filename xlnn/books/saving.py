@@ -61,7 +61,7 @@ def turn(path: Path) -> Iterator[None]:
     """Make this user's other runs wait before they save the same file. A killed run holds nothing."""
     from filelock import FileLock, Timeout
 
-    whose = _digest(f"{Path('~').expanduser()} {path.resolve()}")
+    whose = _digest(f"{Path.home()} {path.resolve()}")
     lock = FileLock(Path(tempfile.gettempdir(), f"xlnn-{whose}.lock"))
     try:
         with lock.acquire(WAIT_SECONDS):
@@ -98,10 +98,10 @@ def replace(path: Path, content: bytes, expected: bytes | None) -> None:
 
 
 def rescue(path: Path, content: bytes) -> Path:
-    """Keep the content in a new file: beside `path`, else in the home folder, else in a temporary one."""
-    for folder in (lambda: path.parent), Path.home, (lambda: Path(tempfile.mkdtemp(prefix="xlnn-"))):
-        with suppress(OSError, RuntimeError):
-            spare = unused_path(folder() / path.with_stem(f"{path.stem} (rescued)").name)
+    """Keep the content in a new file: beside `path`, else in the home folder, else in the temporary one."""
+    for folder in path.parent, Path.home(), Path(tempfile.gettempdir()):
+        with suppress(OSError):
+            spare = unused_path(folder / path.with_stem(f"{path.stem} (rescued)").name)
             spare.touch(0o600, exist_ok=False)  # claims the name; the original may have been private
             try:
                 replace(spare, content, expected=b"")

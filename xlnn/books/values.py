@@ -5,6 +5,8 @@ import math
 import numbers
 import re
 
+import numpy as np
+
 from xlnn.data.cells import CellError
 from xlnn.sheets.sheet import Formula, Value
 
@@ -18,8 +20,10 @@ def storable(value: Value, date1904: bool) -> Value:
     """The nearest value that a cell can hold, in a built-in type."""
     if isinstance(value, str):
         return cut(str(value), MOST_CHARACTERS) or None
-    if value is None or isinstance(value, bool | Formula):
+    if value is None or isinstance(value, Formula):
         return value
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
     if isinstance(value, numbers.Real):
         number = float(value)
         return number if math.isfinite(number) else None if math.isnan(number) else CellError("#NUM!")
@@ -27,7 +31,7 @@ def storable(value: Value, date1904: bool) -> Value:
         return value if value.code in _CLASSIC_ERRORS else CellError("#N/A")
     if isinstance(value, dt.date) and value.year < (1904 if date1904 else 1900):
         return str(value)  # before Excel's calendar begins
-    return value if isinstance(value, Moment) else storable(value.item(), date1904)  # NumPy's bool
+    return value if isinstance(value, Moment) else storable(str(value), date1904)
 
 
 def cut(text: str, most: int) -> str:

@@ -1,18 +1,22 @@
 """The parts of Excel that pyopenvba lacks, such as charts. They remember what they are told, and accept
 only the members that Excel's type library has."""
 
-from pyopenvba.apps.excel import Range, Worksheet
+from pyopenvba.apps.excel import Application, Range, Worksheet
 from pyopenvba.interpreter import EMPTY, VBAInt, VBAObject
 from pyopenvba.interpreter._inventory import member_exists
 from pyopenvba.interpreter._objects import MemberSpec
 from pyopenvba.interpreter._values import error
+
+from xlnn.data.cells import sheet_prefix
 
 # The type of a member's value, where it is not the member's own name.
 TYPES = {"Format": "ChartFormat", "Line": "LineFormat", "Fill": "FillFormat", "ForeColor": "ColorFormat"}
 TYPES |= dict.fromkeys(("MajorGridlines", "MinorGridlines"), "Gridlines")
 OBJECTS = "AxisTitle Border Chart ChartArea ChartTitle ColorScaleCriteria Font FormatColor Interior Legend"
 TYPES |= {name: name for name in [*OBJECTS.split(), "PlotArea", "TickLabels"]}
-UNLISTED = {  # types that pyopenvba's copy of the type library lacks, from Excel's documentation
+UNLISTED = {  # what pyopenvba's copy of the type library lacks: Office's own types, and hidden members
+    "AxisTitle": "Font",
+    "ChartTitle": "Font",
     "ColorFormat": "RGB",
     "FillFormat": "ForeColor Solid Transparency Visible",
     "LineFormat": "DashStyle ForeColor Transparency Visible Weight",
@@ -32,7 +36,7 @@ ADDERS = {
     "AddColorScale": {"FormatConditions": ("ColorScaleType",)},
     "NewSeries": {"SeriesCollection": ()},
 }
-METHODS = {*ADDERS, *ITEMS, "Delete", "Item", "SetSourceData", "ShowLevels", "Solid"}
+METHODS = {*ADDERS, *ITEMS, "Delete", "Item", "SetFirstPriority", "SetSourceData", "ShowLevels", "Solid"}
 METHODS -= {"ColorScaleCriteria"}
 
 
@@ -125,17 +129,36 @@ def _clear_outline(cells):
 def _delete_sheet(sheet, delete=Worksheet.Delete):
     """Excel turns every reference to a deleted sheet into #REF!, for good."""
     delete(sheet)
-    formulas = [(cell, "formula") for other in sheet.book.sheets_ for cell in other.cells_.values()]
-    for holder, field in formulas + [(entry, "refers_to") for entry in sheet.book.names_.entries]:
-        for prefix in (f"'{sheet.name}'!", f"{sheet.name}!"):
-            setattr(holder, field, getattr(holder, field).replace(prefix, "#REF!"))
+    _repoint(sheet, sheet.name, "#REF!")
     return True
 
 
+def _rename_sheet(sheet, name, rename=Worksheet._set_name):
+    old = sheet.name
+    rename(sheet, name)
+    _repoint(sheet, old, sheet_prefix(sheet.name))
+
+
+def _repoint(sheet, old, new):
+    formulas = [(cell, "formula") for other in sheet.book.sheets_ for cell in other.cells_.values()]
+    for holder, field in formulas + [(entry, "refers_to") for entry in sheet.book.names_.entries]:
+        for prefix in (f"'{old}'!", f"{old}!"):
+            setattr(holder, field, getattr(holder, field).replace(prefix, new))
+
+
+def _bounded(cells, clipped=Range.bounded):
+    """Excel gives every cell of a range, where pyopenvba stops at the last one in use."""
+    area = cells.first
+    return area if area.rows * area.columns < 100_000 else clipped(cells)
+
+
+Range.bounded = _bounded
 extend(Worksheet, "ChartObjects", _on_sheet("ChartObjects"), "method")
-for _name in ("CustomProperties", "Outline", "Tab"):
+for _name in ("CustomProperties", "Outline", "PageSetup", "Tab"):
     extend(Worksheet, _name, _on_sheet(_name))
 extend(Worksheet, "Delete", _delete_sheet, "method")
 extend(Range, "FormatConditions", lambda cells: recorded(cells.sheet, "FormatConditions"))
+extend(Worksheet, "Name", lambda sheet: sheet.name, setter=_rename_sheet)
+extend(Application, "International", lambda application, index: {5: ","}[index])
 extend(Range, "Group", _group, "method")
 extend(Range, "ClearOutline", _clear_outline, "method")

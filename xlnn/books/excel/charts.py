@@ -12,7 +12,7 @@ from xlnn.sheets.theme import NAVY
 _POINTS_PER_PIXEL = 0.75
 _KINDS = {"scatter": "xy_scatter", "bar": "bar_clustered", "column": "column_clustered"}
 _LINES = Constant(75, "xy_scatter_lines_no_markers")
-_DASHED = Constant(-4115, "dash")
+_DASHED = Constant(4, "line_dash_style_dash")
 _LOGARITHMIC = Constant(-4133, "scale_logarithmic")
 _LOW, _BESIDE = Constant(-4134, "tick_label_position_low"), Constant(4, "tick_label_position_next_to_axis")
 _NO_TICKS = Constant(-4142, "tick_mark_none")
@@ -25,24 +25,27 @@ def draw(page: Any, chart: Chart, native: Native, date1904: bool) -> None:
     drawn = page.charts.add(corner.left, corner.top, *size, style=None)
     api = drawn.api[1]
     for _ in range(len(drawn.series)):  # Excel plots the cells around the selection unasked
-        native.find(drawn.series[0].api, "Delete")()
+        native.call(drawn.series[0].api, "Delete")
     for _ in chart.plots:
-        api.make(new=native.keyword("series"), at=api) if native.mac else api.SeriesCollection().NewSeries()
+        if native.mac:
+            api.make(new=native.keyword("series"), at=api)
+        else:
+            api.SeriesCollection().NewSeries()
     drawn.chart_type = _KINDS[chart.kind]
     native.set(api, "PlotVisibleOnly", False)
     for index, series in enumerate(drawn.series):
         _plot(page, series, chart, index, native)
-    _axis(drawn.category_axis, chart.x, native, date1904, gridlines=chart.kind == "scatter")
-    _axis(drawn.value_axis, chart.y, native, date1904, gridlines=True)
+    x, y = (drawn.category_axis.api, drawn.value_axis.api) if native.mac else (api.Axes(1), api.Axes(2))
+    _axis(x, chart.x, native, date1904, gridlines=chart.kind == "scatter")
+    _axis(y, chart.y, native, date1904, gridlines=True)
     if chart.kind == "scatter":
-        for axis in drawn.category_axis, drawn.value_axis:
-            native.set(axis.api, "Crosses", _AT_MINIMUM)
+        for axis in x, y:
+            native.set(axis, "Crosses", _AT_MINIMUM)
     else:
         native.set(native.item(api, "ChartGroups", 1), "GapWidth", look.BAR_GAP)
     if chart.kind == "bar":
-        native.update(drawn.category_axis.api, {"ReversePlotOrder": True, "Crosses": _AT_MAXIMUM})
-        native.set(drawn.category_axis.api, "TickLabelSpacing", 1)
-        native.set(drawn.value_axis.api, "TickLabelPosition", _BESIDE)  # "low" is the top of a reversed axis
+        native.update(x, {"ReversePlotOrder": True, "Crosses": _AT_MAXIMUM, "TickLabelSpacing": 1})
+        native.set(y, "TickLabelPosition", _BESIDE)  # "low" is the top of a reversed axis
     drawn.legend.visible = len(chart.plots) > 1
     if len(chart.plots) > 1:
         drawn.legend.position = "bottom"
@@ -65,17 +68,16 @@ def _plot(page: Any, series: Any, chart: Chart, index: int, native: Native) -> N
         series.set(marker_foreground_color=color, marker_background_color=color)
     else:
         native.set(series.api, "ChartType", _LINES)
-        if plot.mark == "dashes":
-            native.set(series.api, "Border.LineStyle", _DASHED)
         series.line_color = color
         native.set(series.api, "Format.Line.Weight", look.LINE_WIDTHS[plot.mark])
+        if plot.mark == "dashes":
+            native.set(series.api, "Format.Line.DashStyle", _DASHED)
 
 
-def _axis(drawn: Any, axis: Axis, native: Native, date1904: bool, gridlines: bool) -> None:
+def _axis(api: Any, axis: Axis, native: Native, date1904: bool, gridlines: bool) -> None:
     labels: dict[str, object] = {"Size": look.LABEL_SIZE, "Bold": False, "Color": Color(look.LABEL)}
-    api = drawn.api
     if axis.title:
-        drawn.title = _literal(axis.title)
+        native.update(api, {"HasTitle": True, "AxisTitle.Caption": _literal(axis.title)})
         native.update(native.find(api, "AxisTitle.Font"), labels)
     if axis.log:
         native.set(api, "ScaleType", _LOGARITHMIC)
@@ -83,7 +85,7 @@ def _axis(drawn: Any, axis: Axis, native: Native, date1904: bool, gridlines: boo
         if limit is not None:
             native.set(api, name, float(serial(limit, date1904)))
     if axis.number:
-        drawn.number_format = axis.number
+        native.set(api, "TickLabels.NumberFormat", axis.number)
     native.update(native.find(api, "TickLabels.Font"), labels)
     native.update(
         api, {"TickLabelPosition": _LOW, "MajorTickMark": _NO_TICKS, "Border.Color": Color(look.BORDER)}

@@ -1,17 +1,19 @@
 """A sheet's look in Excel: styles, sizes, checks and shading."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 from xlnn.books.excel.native import Color, Constant, Native
 from xlnn.books.look import BORDER
-from xlnn.books.references import parse_address
 from xlnn.books.values import Moment, caption, moment_format
 from xlnn.data.cells import Area, column_letter
 from xlnn.sheets.sheet import Block, Bounds, Shading, Sheet, Style
 
 _USUAL_WIDTH = 8.43
+_LIST_SEPARATOR = 5
+_WHOLE, _DECIMAL = Constant(1, "validate_whole_number"), Constant(2, "validate_decimal")
+_LIST, _BETWEEN = Constant(3, "validate_list"), Constant(1, "operator_between")
 _NUMBER = Constant(0, "condition_value_number")
 
 
@@ -20,10 +22,10 @@ def reset(page: Any, old: Area, native: Native) -> None:
     for chart in reversed(list(page.charts)):
         chart.delete()
     cells = page.range(Area(0, 0, old.top + old.rows, old.left + old.columns).address())
-    native.find(page.cells.api, "ClearOutline")()
+    native.call(page.cells.api, "ClearOutline")
     native.set(cells.api, "EntireColumn.Hidden", False)
     cells.column_width = _USUAL_WIDTH
-    cells.rows.autofit()
+    native.call(cells.api, "EntireRow.AutoFit")
 
 
 def apply_styles(page: Any, sheet: Sheet) -> None:
@@ -96,7 +98,7 @@ def lay_out(page: Any, sheet: Sheet, native: Native) -> None:
         page.range(Area(top, 0, rows).address()).row_height = height
     if sheet.folded:
         folded = page.range(f"{column_letter(sheet.folded[0])}:{column_letter(sheet.folded[-1])}").api
-        native.find(folded, "Group")()
+        native.call(folded, "Group")
         native.set(folded, "EntireColumn.Hidden", True)
     if sheet.tab_color:
         native.set(page.api, "Tab.Color", Color(sheet.tab_color))
@@ -106,11 +108,11 @@ def arrange_window(page: Any, sheet: Sheet, native: Native) -> None:
     """Gridlines and frozen panes belong to the window, and apply to the sheet that it shows."""
     page.activate()
     window = native.find(page.book.app.api, "ActiveWindow")
-    native.update(window, {"DisplayGridlines": sheet.gridlines, "FreezePanes": False})
+    native.update(window, {"DisplayGridlines": sheet.gridlines, "FreezePanes": False, "Split": False})
     native.update(window, {"ScrollRow": 1, "ScrollColumn": 1})
-    native.update(window, {"SplitRow": sheet.freeze[0], "SplitColumn": sheet.freeze[1]})
     if any(sheet.freeze):
-        native.set(window, "FreezePanes", True)
+        rows, columns = sheet.freeze
+        native.update(window, {"SplitRow": rows, "SplitColumn": columns, "FreezePanes": True})
 
 
 def set_up_printing(page: Any, native: Native) -> None:
@@ -119,21 +121,26 @@ def set_up_printing(page: Any, native: Native) -> None:
 
 
 def add_checks(page: Any, sheet: Sheet, native: Native) -> None:
+    add = "AddDataValidation" if native.mac else "Add"
     for check in sheet.checks:
-        rule = page.range(check.area.address()).data_validation
+        rule = native.find(page.range(check.area.address()).api, "Validation")
         if isinstance(check, Bounds):
-            (rule.set_whole_number if check.whole else rule.set_decimal)("between", check.low, check.high)
-            native.set(rule.api, "ErrorMessage", caption(check.message, 225))
+            limits = {"Formula1": f"{check.low:.15g}", "Formula2": f"{check.high:.15g}"}
+            native.call(rule, add, Type=_WHOLE if check.whole else _DECIMAL, Operator=_BETWEEN, **limits)
+            native.set(rule, "ErrorMessage", caption(check.message, 225))
         elif check.possible:
-            rule.set_list(_source(page, check.choices) if isinstance(check.choices, str) else check.choices)
-            native.set(rule.api, "ShowError", check.strict)
+            native.call(rule, add, Type=_LIST, Formula1=_source(page, check.choices, native))
+            native.set(rule, "ShowError", check.strict)
 
 
-def _source(page: Any, reference: str) -> Any:
-    title, area = parse_address(reference) or (None, None)
-    if not area:
-        return page.book.names[reference.removeprefix("=")]
-    return (page.book.sheets[title] if title else page).range(area.address())
+def _source(page: Any, choices: Sequence[str] | str, native: Native) -> str:
+    if isinstance(choices, str):
+        return "=" + choices.removeprefix("=")
+    app = page.book.app.api
+    if native.mac:
+        return str(app.get_international(data_type=native.keyword("list_separator"))).join(choices)
+    known = app.International  # a method or a tuple, depending on how pywin32 is bound
+    return str(known(_LIST_SEPARATOR) if callable(known) else known[_LIST_SEPARATOR - 1]).join(choices)
 
 
 def add_shading(page: Any, shading: Shading, native: Native) -> None:

@@ -17,12 +17,11 @@ class Color(NamedTuple):
 
 # AppleScript's name for a member is the COM name in lower-case words, except for these.
 _MAC_NAMES = {
-    "ChartArea": "chart_area_object",
+    "AutoFit": "autofit",
     "ColorScaleCriteria": "color_scale_criterion",
     "Date1904": "date_1904",
     "Font": "font_object",
     "Format": "chart_format",
-    "Legend": "legend_object",
     "Line": "line_format",
     "PageSetup": "page_setup_object",
     "Size": "font_size",
@@ -43,11 +42,7 @@ class Native:
         return member.get() if self.mac else member
 
     def set(self, api: Any, path: str, value: object) -> None:
-        if isinstance(value, Constant):
-            value = self.keyword(value.mac) if self.mac else value.windows
-        elif isinstance(value, Color):
-            rgb = bytes.fromhex(value.code.removeprefix("#"))
-            value = tuple(rgb) if self.mac else int.from_bytes(rgb, "little")
+        value = self._value(value)
         if self.mac:
             self.find(api, path).set(value)
         else:
@@ -57,6 +52,10 @@ class Native:
     def update(self, api: Any, values: dict[str, object]) -> None:
         for path, value in values.items():
             self.set(api, path, value)
+
+    def call(self, api: Any, method: str, **arguments: object) -> None:
+        named = {mac_name(key) if self.mac else key: self._value(value) for key, value in arguments.items()}
+        self.find(api, method)(**named)
 
     def find(self, api: Any, path: str) -> Any:
         names = filter(None, path.split("."))
@@ -68,6 +67,14 @@ class Native:
 
     def keyword(self, name: str) -> Any:
         return getattr(import_module("appscript").k, name)
+
+    def _value(self, value: object) -> object:
+        if isinstance(value, Constant):
+            return self.keyword(value.mac) if self.mac else value.windows
+        if isinstance(value, Color):
+            rgb = bytes.fromhex(value.code.removeprefix("#"))
+            return tuple(rgb) if self.mac else int.from_bytes(rgb, "little")
+        return value
 
 
 def mac_name(name: str) -> str:

@@ -35,9 +35,10 @@ def is_empty(page: Any, area: Area, native: Native) -> bool:
 
 
 def _count(page: Any, area: Area, native: Native) -> int:
-    formula = f"COUNTA({page.range(area.address()).get_address(external=True)})"
-    app = page.book.app.api
-    return int(app.evaluate(name=formula) if native.mac else app.Evaluate(formula))
+    if native.mac:  # where only the application evaluates
+        address = page.range(area.address()).get_address(external=True)
+        return int(page.book.app.api.evaluate(name=f"COUNTA({address})"))
+    return int(page.api.Evaluate(f"COUNTA({area.address()})"))
 
 
 def _trimmed(page: Any, area: Area, native: Native) -> Area:

@@ -51,7 +51,7 @@ def write_cells(page: Any, sheet: Sheet, native: Native, date1904: bool) -> None
     for area, text in arrays.items():
         page.range(area.address()).formula_array = typed_formula(text)
     for area in filled:
-        native.find(page.range(area.address()).api, "FillDown")()
+        native.call(page.range(area.address()).api, "FillDown")
 
 
 def _blank(rows: list[list[Value]], area: Area) -> None:
