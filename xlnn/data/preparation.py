@@ -12,6 +12,7 @@ from xlnn.data.reading import Reading, Values
 
 Features = NDArray[np.float32]
 FARTHEST = 1e6  # scaled values stop here, so that float32 sums stay finite
+CYCLES = ((1.0, 3), (7.0, 3), (365.25, 2))  # a day, a week and a year in days, and the harmonics of each
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Prepared:
     """One column's preparation.
 
     A category gives one 0/1 feature per label; a blank or unseen one gives all zeros. Any other column gives
-    (value - center) / spread, then a ramp from 0 to 1 between each pair of knots, then a 0/1 blank flag.
+    (value - center) / spread, then a ramp from 0 to 1 between each pair of knots, then the sine and cosine of
+    2 pi value / period for each period, then a 0/1 blank flag.
     """
 
     reading: Reading
@@ -30,16 +32,21 @@ class Prepared:
     high: float = 0.0
     flag_blanks: bool = False
     knots: tuple[float, ...] = ()
+    periods: tuple[float, ...] = ()  # of a date, in days
 
     @property
     def is_category(self) -> bool:
         return self.reading.kind == "category"
 
     @property
+    def ramps(self) -> int:
+        return max(len(self.knots) - 1, 0)
+
+    @property
     def width(self) -> int:
         if self.is_category:
             return len(self.reading.labels)
-        return 1 + max(len(self.knots) - 1, 0) + self.flag_blanks
+        return 1 + self.ramps + 2 * len(self.periods) + self.flag_blanks
 
     def encode(self, values: Values, out: Features) -> None:
         """Fill `out`, (rows, width), from this column's values."""
@@ -52,6 +59,9 @@ class Prepared:
         if self.knots:
             knots = np.array(self.knots)
             out[:, 1 : len(knots)] = np.clip((values[:, None] - knots[:-1]) / np.diff(knots), 0, 1)
+        for index, period in enumerate(self.periods):
+            at, angles = 1 + self.ramps + 2 * index, 2 * np.pi * values / period
+            out[:, at], out[:, at + 1] = np.sin(angles), np.cos(angles)
         if self.flag_blanks:
             out[:, -1] = blank
 
@@ -122,3 +132,20 @@ def prepare_columns(
     readings: Sequence[Reading], values: Values, scaling: str = "z-score"
 ) -> tuple[Prepared, ...]:
     return tuple(prepare(reading, values[:, index], scaling) for index, reading in enumerate(readings))
+
+
+def with_periods(column: Prepared, values: Values) -> Prepared:
+    """Give a date the cycles that its training values cover, and are close enough together to show."""
+    if column.reading.kind != "date":
+        return column
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) < 3:
+        return column
+    gap, span = np.median(np.diff(distinct)), np.ptp(distinct)
+    periods = [
+        storable(cycle / harmonic)
+        for cycle, harmonics in CYCLES
+        for harmonic in range(1, harmonics + 1)
+        if span >= 0.9 * cycle and gap <= 0.51 * cycle / harmonic
+    ]
+    return replace(column, periods=tuple(periods))
