@@ -64,7 +64,7 @@ def test_charts_are_drawn_once_however_often_the_sheet_is_written(host):
     assert line["ChartType"] == constants.ChartType.xlXYScatterLinesNoMarkers
     assert loss["Axes"][2]["ScaleType"] == constants.ScaleType.xlScaleLogarithmic
     assert loss["Axes"][2]["AxisTitle"]["Caption"] == "error"
-    assert residuals["Axes"][1]["TickLabelPosition"] == constants.TickLabelPosition.xlTickLabelPositionLow
+    assert residuals["Axes"][1]["TickLabelPosition"] == constants.Constants.xlLow
     assert (loss["HasLegend"], residuals["HasLegend"], residuals["Axes"][1]["MaximumScale"]) == (
         True,
         False,
