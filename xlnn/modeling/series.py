@@ -57,4 +57,6 @@ class Series:
         }
         for rule, holds in rules.items():
             if not holds:
-                raise ModelError(f"The series settings do not fit together: {rule}. Undo the edit, or train again.")
+                raise ModelError(
+                    f"The series settings do not fit together: {rule}. Undo the edit, or train again."
+                )

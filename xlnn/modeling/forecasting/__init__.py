@@ -1,0 +1,1 @@
+"""Continuing a column: numbers along a calendar, or symbols."""

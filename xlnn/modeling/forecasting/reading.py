@@ -1,0 +1,158 @@
+"""From a table to a history: which columns, in what order, and on which calendar."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xlnn.data.reading import Reading, Values
+from xlnn.data.roles import convert_column
+from xlnn.data.table import Table
+from xlnn.data.text import show
+from xlnn.errors import DataError, SettingError
+from xlnn.modeling.forecasting.calendars import (
+    Calendar,
+    Counted,
+    Moments,
+    Monthly,
+    Numbers,
+    Steps,
+    evenly,
+    find_calendar,
+)
+from xlnn.modeling.forecasting.history import MOST_STEPS, History
+from xlnn.modeling.forecasting.times import Times, guess_kind, guess_time, read_times
+from xlnn.modeling.wording import counted, listed
+from xlnn.settings import Settings
+
+
+def read_history(table: Table, settings: Settings) -> History:
+    """The target and the time are guessed if the settings do not name them."""
+    if len(settings.target) > 1:
+        raise SettingError(
+            f"A forecast has one target, but {listed(settings.target)} are given. Make the others inputs."
+        )
+    targets = [*map(table.find, settings.target)] or list(table.targets[:1])
+    extras = [at for at in dict.fromkeys(map(table.find, settings.input)) if at not in targets]
+    taken = {*targets, *extras, *map(table.find, settings.ignore)}
+    time = table.find(settings.time) if settings.time else guess_time(table, settings, taken)
+    if time is not None and time in targets:
+        raise SettingError(
+            f'"{table.headers[time]}" is both the time and the target. Choose two different columns.'
+        )
+    if time is not None and not targets and len(table.columns) == 1:
+        time = None
+    times = None if time is None else read_times(table, time, settings, targets)
+    used = times.columns if times else ()
+    target = targets[0] if targets else _guess_target(table, settings, {*taken, *used})
+    if settings.start is not None:
+        settings = replace(settings, category=(*settings.category, table.headers[target]))
+
+    notes = list(table.notes)
+    reading, values = _read(table, target, settings, notes)
+    if reading.kind == "date":
+        raise DataError(
+            f'Column "{reading.name}" holds dates. Give it as the time, and choose numbers as the target.'
+        )
+    columns = [_read(table, at, settings, notes) for at in extras if at != time]
+    rows, calendar, steps = _placed(table, times, values, notes)
+    if len(steps) and steps[-1] >= MOST_STEPS:
+        kept = steps > steps[-1] - MOST_STEPS
+        rows, steps = rows[kept], steps[kept]
+        notes.append(f"Only the last {MOST_STEPS:,} steps were used.")
+    first = int(steps[0]) if len(steps) else 0
+    cells = np.full((steps.max(initial=first - 1) + 1 - first, 1 + len(columns)), np.nan)
+    cells[steps - first] = np.column_stack([values, *(column for _, column in columns)])[rows]
+    inputs = tuple(known for known, _ in columns)
+    name = None if time is None else table.headers[time]
+    return History(reading, cells[:, 0].copy(), inputs, cells[:, 1:], calendar, first, name, tuple(notes))
+
+
+def _guess_target(table: Table, settings: Settings, taken: set[int]) -> int:
+    free = [at for at in range(len(table.columns)) if at not in taken]
+    choices = [at for at in free if guess_kind(table, at, settings) == "number"] or free
+    if len(choices) == 1:
+        return choices[0]
+    if not choices:
+        raise DataError(f"{table.title} has no column of values to forecast. Include one beside the times.")
+    raise SettingError(
+        f"{listed([table.headers[at] for at in choices])} could each be forecast. "
+        "Name one as the target, or select only the times and that column."
+    )
+
+
+def _read(table: Table, column: int, settings: Settings, notes: list[str]) -> tuple[Reading, Values]:
+    """A cell that cannot be used counts as blank, and is noted."""
+    converted = convert_column(table, column, settings)
+    bad = np.flatnonzero(converted.bad)
+    if len(bad):
+        if len(bad) > len(table) / 2:
+            raise DataError(converted.message(int(bad[0])))
+        others = f" So do {len(bad) - 1:,} more like it." if len(bad) > 1 else ""
+        notes.append(f"{converted.message(int(bad[0]))} For now it counts as blank.{others}")
+    values = np.where(converted.bad, np.nan, converted.values)
+    values[list(table.flaws)] = np.nan
+    notes += [
+        note for flaw in list(table.flaws.values())[:3] if (note := f"Left out a row: {flaw}") not in notes
+    ]
+    reading = converted.reading
+    return (
+        replace(reading, kind="category", labels=(False, True)) if reading.kind == "boolean" else reading
+    ), values
+
+
+def _placed(
+    table: Table, times: Times | None, values: Values, notes: list[str]
+) -> tuple[Steps, Calendar, Steps]:
+    """The rows that have a value, in order of time; their calendar; and each one's step on it."""
+    rows = np.flatnonzero(~np.isnan(values))
+    if times is None:
+        # In a lone column, an empty row is a missing value.
+        return rows, Counted(), table.lines[rows] - table.lines[:1] if len(table.columns) == 1 else rows
+    if len(undated := rows[np.isnan(times.values[rows])]):
+        raise DataError(
+            f"{table.address(int(undated[0]), times.columns[-1])} gives no time for its row's value. "
+            "Fill it in, or clear the row."
+        )
+    rows = _without_repeats(table, times, values, rows[np.argsort(times.values[rows], kind="stable")], notes)
+    if len(rows) < 2:
+        return rows, Counted(), np.arange(len(rows))
+    if found := find_calendar(times.values[rows]):
+        calendar, steps = found
+        if times.as_quarters and isinstance(calendar, Monthly) and calendar.step == 3:
+            calendar = replace(calendar, as_quarters=True)
+        return rows, calendar, steps
+    notes.append(
+        "The times are not evenly spaced. The values were taken as equal steps, and the forecast's times "
+        "go on at their average distance."
+    )
+    return rows, evenly(times.values[rows]), np.arange(len(rows))
+
+
+def _without_repeats(table: Table, times: Times, values: Values, rows: Steps, notes: list[str]) -> Steps:
+    """A time may recur with the same value, or when clocks go back on a Sunday night."""
+    ordered = times.values[rows]
+    again = np.flatnonzero(ordered[1:] == ordered[:-1]) + 1
+    differing = again[values[rows[again]] != values[rows[again - 1]]]
+    if len(differing) and not _is_clock_change(ordered[differing], len(rows)):
+        column = times.columns[0]
+        one, other = int(rows[differing[0] - 1]), int(rows[differing[0]])
+        raise DataError(
+            f"{table.address(one, column)} and {table.address(other, column)} both hold "
+            f"{show(table.columns[column].cell(one))}, with different values. A forecast needs one "
+            "value for each time: add such rows up, keep one product or place, or put the hour in a column "
+            "headed Hour."
+        )
+    if len(again):
+        place = table.address(int(rows[again[0]]), times.columns[0])
+        notes.append(
+            f"Left out {counted(len(again), 'row')} with the same time as another, first at {place}."
+        )
+    return np.delete(rows, again)
+
+
+def _is_clock_change(repeated: Moments | Numbers, count: int) -> bool:
+    if repeated.dtype.kind != "M" or len(repeated) > count / 20:
+        return False
+    days = repeated.astype("M8[D]")
+    hours = (repeated.astype("M8[s]") - days) / np.timedelta64(1, "h")
+    return bool(np.all(np.is_busday(days, "Sun") & (hours >= 1) & (hours < 4)))

@@ -1,0 +1,51 @@
+"""How a backtest went."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlnn.modeling.forecasting.backtest import Trial
+from xlnn.modeling.forecasting.calendars import Steps
+from xlnn.modeling.metrics import mae, rmse
+
+MOST_SPANS = 12
+
+
+@dataclass(frozen=True)
+class Score:
+    """From `first` to `last` steps ahead. The errors are of xlnn, last value and seasonal naive."""
+
+    first: int
+    last: int
+    count: int
+    mae: tuple[float, ...]
+    rmse: tuple[float, ...]
+    coverage: float  # the share of values that fell within the band
+
+
+@dataclass(frozen=True)
+class Backtest:
+    origins: int
+    season: int  # of the latest seasonal-naive forecast
+    overall: Score
+    spans: tuple[Score, ...]
+
+
+def score_trials(trials: list[Trial]) -> Backtest:
+    actual = np.array([trial.actual for trial in trials])  # (origins, steps ahead)
+    guesses = np.array([(t.outlook.values, t.last_value, t.seasonal_naive) for t in trials]).swapaxes(0, 1)
+    inside = np.array([(t.outlook.low <= t.actual) & (t.actual <= t.outlook.high) for t in trials])
+    size = float(np.nanmax(np.abs(actual))) or 1.0  # so that no square overflows
+
+    def score(steps: Steps) -> Score:
+        chosen = ~np.isnan(actual) & np.isin(np.arange(actual.shape[1]), steps)
+        absolute, squared = (
+            tuple(size * measure(actual[chosen] / size, guess[chosen] / size) for guess in guesses)
+            for measure in (mae, rmse)
+        )
+        first, last = int(steps[0]) + 1, int(steps[-1]) + 1
+        return Score(first, last, int(chosen.sum()), absolute, squared, float(inside[chosen].mean()))
+
+    steps = np.flatnonzero(~np.isnan(actual).all(axis=0))
+    spans = tuple(map(score, np.array_split(steps, min(len(steps), MOST_SPANS))))
+    return Backtest(len(trials), trials[-1].season, score(steps), spans)

@@ -1,0 +1,93 @@
+"""The sentences that open a forecast of numbers."""
+
+import datetime as dt
+import math
+
+from xlnn.modeling.forecasting.backtest import MOST_ORIGINS
+from xlnn.modeling.forecasting.calendars import Time
+from xlnn.modeling.forecasting.history import History
+from xlnn.modeling.forecasting.outlook import Outlook
+from xlnn.modeling.forecasting.scores import Backtest
+from xlnn.modeling.model import Model
+from xlnn.modeling.series import Series
+from xlnn.modeling.wording import counted, figure, listed
+
+SAME = 0.03  # errors within this share of each other are about the same
+FEW_FORECASTS = 2  # that do not overlap
+
+
+def time_text(time: Time) -> str:
+    if isinstance(time, dt.datetime):
+        return time.isoformat(" ", "seconds" if time.second else "minutes")
+    return str(time)
+
+
+def headline(history: History, outlook: Outlook) -> str:
+    steps = len(outlook.values)
+    value, low, high = (float(line[-1]) for line in (outlook.values, outlook.low, outlook.high))
+    digits = (
+        3 + min(max(int(math.log10(abs(value) / (high - low)) + 0.5), 0), 4) if value and high > low else 3
+    )
+    when = time_text(history.times(len(history) + steps - 1, len(history) + steps)[0])
+    return (
+        f'{counted(steps, history.calendar.unit)} ahead, at {when}, "{history.target.name}" is forecast at '
+        f"{figure(value, digits)}, with an 80% band from {figure(low, digits)} to {figure(high, digits)}."
+    )
+
+
+def verdict(backtest: Backtest, unit: str) -> list[str]:
+    score = backtest.overall
+    own, last, seasonal = score.mae
+    rivals = [f"{_compared(own, last)} repeating the last value ({figure(last)})"]
+    if backtest.season > 1:
+        repeated = counted(backtest.season, unit)
+        rivals.append(f"{_compared(own, seasonal)} repeating the last {repeated} ({figure(seasonal)})")
+    is_rough = score.count < FEW_FORECASTS * score.last**2 and backtest.origins < MOST_ORIGINS
+    return [
+        f"In a backtest from {counted(backtest.origins, 'earlier time')}, it was off by {figure(own)} on "
+        f"average. That is {', and '.join(rivals)}.",
+        f"The band held {score.coverage:.0%} of the {counted(score.count, 'value')} in that backtest."
+        + (" The series is short for this horizon, so these figures are rough." if is_rough else ""),
+    ]
+
+
+def _compared(own: float, other: float) -> str:
+    if abs(own - other) <= SAME * other or not other:
+        return "about the same as" if other or own < 1e-6 else "worse than"
+    return (
+        f"{min(1 - own / other, 0.99):.0%} better than"
+        if own < other
+        else f"{own / other - 1:.0%} worse than"
+    )
+
+
+def data_sentence(history: History, series: Series) -> str:
+    unit, count = history.calendar.unit, len(history)
+    first, last = (time_text(history.times(step, step + 1)[0]) for step in (0, count - 1))
+    order = f'{first} to {last} by "{history.time}"' if history.time else "the rows in their order"
+    gaps = f", with {count - history.known:,} missing" if history.known < count else ""
+    sentence = f"The series has {counted(count, unit)} ({order}){gaps}."
+    suggested = history.calendar.seasons
+    if series.seasons:
+        lengths = " and every ".join(counted(season, unit) for season in series.seasons)
+        return f"{sentence} It repeats every {lengths}."
+    if suggested and count < 2 * suggested[0]:
+        return f"{sentence} A season can be learned only from {2 * suggested[0]:,} {unit}s or more."
+    return f"{sentence} No season was used."
+
+
+def model_sentences(model: Model, series: Series, horizon: int) -> list[str]:
+    scale = {1.0: "", 0.5: " of the square root", 0.0: " of the logarithm"}[series.power]
+    text = model.members[-1].network.text
+    helpers = f"A linear path and {counted(len(model.members) - 1, 'network')} ({text}) correct"
+    sentence = (
+        f"{helpers if len(model.members) > 1 else f'A network ({text}) corrects'} a smoothed "
+        f"forecast{scale}, from the last {counted(series.window, series.unit)}"
+    )
+    extras = [column.reading.name for column in model.preparation.inputs]
+    sentences = [f"{sentence}, and from {listed(extras)} up to the same time." if extras else f"{sentence}."]
+    if horizon > len(series.band):
+        sentences[0] += (
+            f" Beyond {counted(len(series.band), series.unit)} ahead, the last correction is kept."
+        )
+    return sentences

@@ -1,0 +1,100 @@
+"""Which column holds the times, and what its cells stand for."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlnn.data.reading import Kind, Reading, Values
+from xlnn.data.roles import Roles, convert_column, read_column
+from xlnn.data.table import Table
+from xlnn.data.text import cell_text, name_key, show
+from xlnn.errors import DataError
+from xlnn.modeling.forecasting.calendars import Moments, Numbers
+from xlnn.modeling.forecasting.coded_times import are_years, decoded, from_serials
+from xlnn.modeling.forecasting.history import by_label
+from xlnn.modeling.forecasting.time_parts import completed, find_parts
+from xlnn.settings import Settings
+
+_TIME_HEADER = re.compile(
+    r"(date|times?|timestamp|datetime|year|quarter|month|week|day|hour|period|step|t|ds|yyyy\w*)(\(.*\))?"
+    r"|.*(date|日期|时间|時間)|年[份度月]?|季度|月份?|周次?|期数?"
+)
+
+
+@dataclass(frozen=True)
+class Times:
+    """One for each row: NaT or NaN where the cell is blank."""
+
+    values: Moments | Numbers
+    columns: tuple[int, ...]
+    as_quarters: bool = False  # the cells are written like 2024Q1
+
+
+def guess_kind(table: Table, column: int, settings: Settings) -> Kind:
+    roles = Roles(replace(table, targets=()), replace(settings, target=()))
+    return roles.kind(column, roles.survey(column))
+
+
+def guess_time(table: Table, settings: Settings, taken: Collection[int]) -> int | None:
+    """The first column of dates; or of numbers that spell years or dates; or with a header such as "Week"."""
+    kinds = {at: guess_kind(table, at, settings) for at in range(len(table.columns)) if at not in taken}
+    if dated := [at for at, kind in kinds.items() if kind == "date"]:
+        return dated[0]
+    numeric = [at for at, kind in kinds.items() if kind == "number"]
+    named = [at for at in numeric if _TIME_HEADER.fullmatch(name_key(table.headers[at]))]
+    counters = []
+    for at in dict.fromkeys((*named, *numeric[:1])):
+        numbers = read_column(table, at, settings)[1]
+        numbers = numbers[~np.isnan(numbers)]
+        distinct, apart = np.unique(numbers), np.diff(numbers)
+        if len(distinct) < 2 or not (at in named or apart.min() >= 0 or apart.max() <= 0):
+            continue
+        if are_years(distinct) or decoded(distinct) is not None:
+            return at
+        if (at in named and len(distinct) > len(numbers) / 2) or np.all(apart == 1):
+            counters.append(at)
+    return counters[0] if counters else None
+
+
+def read_times(table: Table, column: int, settings: Settings, taken: Collection[int]) -> Times:
+    """If the times repeat, columns such as "Month" or "Hour" complete them."""
+    converted = convert_column(table, column, settings)
+    if converted.bad.any():
+        raise DataError(converted.message(int(np.argmax(converted.bad))))
+    reading, numbers = converted.reading, converted.values
+    if reading.kind in ("category", "boolean"):
+        return Times(_numbered(table, column, reading, numbers), (column,))
+    known = ~np.isnan(numbers)
+    distinct = np.unique(numbers[known])
+    parts = find_parts(table, {column, *taken}) if len(distinct) < 0.9 * known.sum() else {}
+    moments = np.full(len(numbers), "NaT", "M8[s]")
+    if reading.kind == "date":
+        moments[known] = from_serials(numbers[known])
+    elif parts and are_years(distinct) and not (distinct % 1).any():
+        moments[known] = (numbers[known].astype(np.int64) - 1970).astype("M8[Y]")
+    elif (dates := decoded(distinct)) is not None:
+        moments[known] = dates[np.searchsorted(distinct, numbers[known])]
+    else:
+        return Times(numbers, (column,))
+    columns = [column]
+    for part, at in parts.items():
+        if (finer := completed(moments, part, table, at, settings)) is not None:
+            moments, columns = finer, [*columns, at]
+    first = cell_text(table.columns[column].cell(int(np.argmax(known))))
+    return Times(moments, tuple(columns), bool(re.search("[Qq季]", first)) or "quarter" in parts)
+
+
+def _numbered(table: Table, column: int, reading: Reading, values: Values) -> Numbers:
+    """Labels such as "Week 12" or "第3期"."""
+    texts = [cell_text(label) for label in reading.labels]
+    numbers = [re.findall("[0-9]+", text) for text in texts]
+    if {len(found) for found in numbers} != {1} or len({re.sub("[0-9]", "", text) for text in texts}) > 1:
+        row = int(np.argmax(~np.isnan(values)))
+        raise DataError(
+            f"{table.address(row, column)} holds {show(table.columns[column].cell(row))}, which is neither a "
+            "date nor a number. Give times such as 2024-01-31, 2024Q1 or 2024, or leave time out to take the "
+            "rows in their order."
+        )
+    return by_label([float(found[0]) for found in numbers], values)
