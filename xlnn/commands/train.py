@@ -51,7 +51,7 @@ def prepare(
             "Say which column to predict, with --target, or with the role “target” on the setup sheet."
         )
     table = find_table(source, settings, readings=start.readings if start else ())
-    targets = [table.headers[table.find(column)] for column in settings.target] or [table.headers[-1]]
+    targets = [table.headers[at] for at in (*map(table.find, settings.target), *table.targets)]
     settings = replace(settings, name=choose_name(target, settings.name, targets))
     return Job(
         table,
@@ -125,10 +125,10 @@ def _dataset(table: Table, settings: Settings, start: Model | None) -> Dataset:
 def _notes(dataset: Dataset) -> list[str]:
     notes = [
         *dataset.notes,
-        *(f'Left out column "{name}": {reason}' for name, reason in dataset.left_out_columns),
+        *(f'Left out "{name}" because {reason.rstrip(".")}.' for name, reason in dataset.left_out_columns),
     ]
     rows = dataset.left_out_rows
-    notes += [f"Left out the row of {address}: {reason}" for address, reason in rows[:LISTED_ROWS]]
+    notes += [f"Left out a row: {address} {reason}" for address, reason in rows[:LISTED_ROWS]]
     if len(rows) > LISTED_ROWS:
         notes.append(f"Left out {len(rows) - LISTED_ROWS:,} more rows; see the report.")
     return notes

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from xlnn.data.cells import Label, label_text
+from xlnn.data.dates import from_serial, to_serial
 from xlnn.data.matching import read_values
 from xlnn.data.preparation import Prepared
 from xlnn.data.reading import Values
@@ -20,7 +21,6 @@ Answer = Label | dt.date | None
 NOTE_SEPARATOR = "; "
 OUTSIDE_RANGE = "is outside the training range"
 RANGE_SLACK = 1e-12  # of the limits' size: they are stored with 14 digits
-_DAY_ZERO = dt.date(1899, 12, 30).toordinal()
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def answer(model: "Model", table: Table) -> Answers:
 
 
 def _date(serial: float) -> dt.date:
-    return dt.date.fromordinal(min(max(_DAY_ZERO + int(serial + 0.5), 1), dt.date.max.toordinal()))
+    return from_serial(min(max(int(serial + 0.5), 1), to_serial(dt.date.max))).date()
 
 
 def _notes(inputs: Sequence[Prepared], values: Values, of_reading: Mapping[int, Sequence[str]]) -> list[str]:
