@@ -108,7 +108,7 @@ def main():
         folder = Path(name)
         show("--help", process(*XLNN, "--help", repeats=9))
         compiling = [sys.executable, "-c", "from xlnn.engine import warm_up; warm_up()"]
-        show("compile the kernels", process(*compiling, repeats=1, XLNN_CACHE=str(folder / "cache")))
+        show("compile the kernels", process(*compiling, repeats=1, XDG_CACHE_HOME=str(folder / "cache")))
         process(*compiling, repeats=1)
         against_the_peer(folder)
         alone(folder)

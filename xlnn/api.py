@@ -45,7 +45,6 @@ def save(model: Model | NN, book: File, name: str | None = None) -> Path:
     if isinstance(model, NN):
         model = untrained_model(model)
     target = output_book(Path(book), None, Settings())
-    target.check_writable(Path(book))
     save_model(target, named(model, name or model.name))
     return target.save(Path(book))
 

@@ -51,6 +51,7 @@ def _demo(options: Options) -> None:
 
 def _train(options: Options) -> None:
     from xlnn.books.file import FileBook, output_book
+    from xlnn.books.saving import unused_path
     from xlnn.commands import train
     from xlnn.commands.outcome import deliver
     from xlnn.commands.setup import has_setup, load_setup
@@ -60,16 +61,15 @@ def _train(options: Options) -> None:
     described = bool(settings.target or settings.target_range)
     if not described and has_setup(source, settings.name):
         settings = _settings(options, load_setup(source, settings.name))
-    out = options.out or _beside(options.file)
+    out = options.out or unused_path(options.file.with_name(f"{options.file.stem}-xlnn{source.suffix}"))
     copied = not out.exists() or out.samefile(options.file)
-    target = output_book(out, options.file, settings)
-    target.check_writable(out)
+    target = output_book(out, source, settings)
     job = train.prepare(source, target, settings, with_setup=described, copied=copied)
     with watching() as watch:
         outcome = train.compute(job, watch)
         titles = deliver(target, outcome)
         saved = target.save(out)
-    say(*outcome.notes, _saved(titles, saved, out))
+    say(*outcome.notes, *_saved(target, titles, saved))
     if options.json:
         print(
             json.dumps(
@@ -81,18 +81,19 @@ def _train(options: Options) -> None:
 
 
 def _predict(options: Options) -> None:
-    from xlnn.books.file import FileBook
+    from xlnn.books.file import FileBook, output_book
     from xlnn.commands.models import load_model
     from xlnn.commands.predict import predict
 
-    settings = _settings(options)
+    settings, out = _settings(options), options.out
     model = load_model(FileBook(options.book), settings.name)
     if model.series:
-        return _run_forecast(options.data, options.out, settings, model)
-    target = _output(options.out, options.data, settings)
-    answers = predict(model, FileBook(options.data, settings), settings, target)
+        return _run_forecast(options.data, out, settings, model)
+    source = FileBook(options.data, settings)
+    target = output_book(out, source, settings) if out else None
+    answers = predict(model, source, settings, target)
     if target:
-        say(_saved(["predictions"], target.save(options.out), options.out))
+        say(*_saved(target, ["the predictions"], target.save(out)))
     if answers.bad:
         say(f"Rows with no answer: {len(answers.bad):,}. The first: {answers.bad[min(answers.bad)]}")
     print_csv([answers.headers, *answers.rows()])
@@ -103,17 +104,18 @@ def _forecast(options: Options) -> None:
 
 
 def _run_forecast(file: Path, out: Path | None, settings: Settings, model: "Model | None" = None) -> None:
-    from xlnn.books.file import FileBook
+    from xlnn.books.file import FileBook, output_book
     from xlnn.commands import forecast
     from xlnn.commands.outcome import deliver
 
-    target = _output(out, file, settings)
-    job = forecast.prepare(FileBook(file, settings), target or FileBook(None), settings, model)
+    source = FileBook(file, settings)
+    target = output_book(out, source, settings) if out else FileBook(None)
+    job = forecast.prepare(source, target, settings, model)
     with watching() as watch:
         outcome = forecast.compute(job, watch)
     say(*outcome.notes, *outcome.sentences)
-    if target and out:
-        say(_saved(deliver(target, outcome), target.save(out), out))
+    if out:
+        say(*_saved(target, deliver(target, outcome), target.save(out)))
     print_csv(outcome.forecast.rows())
 
 
@@ -138,7 +140,7 @@ def _publish(options: Options) -> None:
         titles = publish.drawing(source, target, settings.name, table)
     else:
         titles = publish.publish(source, target, settings.name, table, as_lambda=options.as_lambda)
-    say(_saved(titles, target.save(options.out), options.out))
+    say(*_saved(target, titles, target.save(options.out)))
 
 
 def _info(options: Options) -> None:
@@ -154,9 +156,8 @@ def _import(options: Options) -> None:
 
     settings = _settings(options)
     target = output_book(options.out, None, settings)
-    target.check_writable(options.out)
     model = import_toolbox(target, options.file, settings)
-    say(_saved([f"Model {model.name}"], target.save(options.out), options.out))
+    say(*_saved(target, [f'the model "{model.name}"'], target.save(options.out)))
 
 
 def _addin(options: Options) -> int:
@@ -178,26 +179,8 @@ def _settings(options: Options, base: Settings | None = None) -> Settings:
     return (base or Settings()).updated(given)
 
 
-def _output(out: Path | None, start_from: Path, settings: Settings) -> "FileBook | None":
-    from xlnn.books.file import output_book
-
-    if out is None:
-        return None
-    book = output_book(out, start_from, settings)
-    book.check_writable(out)
-    return book
-
-
-def _beside(file: Path) -> Path:
-    from xlnn.books.paths import unused_path
-
-    suffix = ".xlsm" if file.suffix.lower() == ".xlsm" else ".xlsx"
-    return unused_path(file.with_name(f"{file.stem}-xlnn{suffix}"))
-
-
-def _saved(titles: Sequence[str], saved: Path, wanted: Path) -> str:
-    elsewhere = "" if saved == wanted else f"{wanted} could not be written. "
-    return f"{elsewhere}Saved {', '.join(titles)} in {saved}"
+def _saved(book: "FileBook", what: Sequence[str], path: Path) -> list[str]:
+    return [*book.notes, f"Saved {', '.join(what)} in {path}"]
 
 
 def _parser() -> argparse.ArgumentParser:

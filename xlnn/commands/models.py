@@ -83,6 +83,7 @@ def choose_name(
                 f'"{wish}" would share the Excel name {defined_name(held)} with another model. '
                 "Choose another name."
             )
+        book.check_names([defined_name(wish)])
         return held if held and plain_name(wish) != held else wish
     words = re.sub("_+", "_", plain_name(targets[0][:60])).strip("_") or "model"
     stem = (

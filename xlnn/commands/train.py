@@ -93,6 +93,8 @@ def train_table(
         start, network = None, start.members[0].network
     if start:
         settings = _continuing(settings, start)
+    if network and len(network.input_shape) > 1:
+        settings = replace(settings, shape=network.input_shape)  # so that no constant pixel is left out
     run = train_model(_dataset(table, settings, start), settings, start=start, network=network, watch=watch)
     return replace(run.model, created=None, saved=None)
 

@@ -48,7 +48,6 @@ _COLUMN_ROWS = (
     "dates",
     *CONSTANTS,
     "blank flag",
-    "labels or knots",
 )
 _LARGEST_WEIGHT = 3.4e38  # of a float32
 
@@ -127,16 +126,22 @@ class _Parser:
         if not count:
             return (), ()
         rows = {key: self.rows.take(key) for key in _COLUMN_ROWS}
-        lengths = [rows["labels or knots"].integer(at) for at in range(1, count + 1)]
-        items = [self.rows.take(number + 1) for number in range(max(lengths))]
-        self._expect_unbroken(items)
+        lists = zip(self._lists("labels or knots", count), self._lists("periods", count), strict=True)
         columns, places = [], []
-        for at, length in enumerate(lengths, 1):
-            columns.append(_column(rows, items[:length], at))
+        for at, (items, periods) in enumerate(lists, 1):
+            self._expect_unbroken(items)
+            columns.append(_column(rows, items, periods, at))
             constants = {key: rows[key].area(at) for key in CONSTANTS}
-            listed = items[0].area(at, length) if length else None
+            listed = items[0].area(at, len(items)) if items else None
             places.append(ColumnPlaces(name=rows["column"].area(at), items=listed, **constants))
         return tuple(columns), tuple(places)
+
+    def _lists(self, key: str, count: int) -> list[list[Row]]:
+        """The rows that hold each column's items."""
+        head = self.rows.take(key)
+        lengths = [head.integer(at) for at in range(1, count + 1)]
+        rows = [self.rows.take(number + 1) for number in range(max(lengths))]
+        return [rows[:length] for length in lengths]
 
     def _member(self, fits: Preparation | None) -> tuple[Member, MemberPlaces]:
         self.rows.take("network")
@@ -216,7 +221,7 @@ class _Parser:
         self.breaks += [row for at, row in enumerate(rows) if row.index != rows[0].index + at][:1]
 
 
-def _column(rows: dict[str, Row], items: Sequence[Row], at: int) -> Prepared:
+def _column(rows: dict[str, Row], items: Sequence[Row], periods: Sequence[Row], at: int) -> Prepared:
     reading = Reading(
         name=rows["column"].text(at) or rows["column"].fail(at, "a column's name"),
         kind=cast(Kind, rows["kind"].choice(at, get_args(Kind))),
@@ -229,7 +234,7 @@ def _column(rows: dict[str, Row], items: Sequence[Row], at: int) -> Prepared:
     )
     if reading.kind == "category":
         return Prepared(replace(reading, labels=tuple(row.label(at) for row in items)))
-    constants = {key: rows[key].number(at) for key in CONSTANTS}
+    constants: dict[str, Any] = {key: rows[key].number(at) for key in CONSTANTS}
     if not constants["spread"]:
         rows["spread"].fail(at, "a number other than 0")
     knots = tuple(row.number(at) for row in items)
@@ -237,7 +242,8 @@ def _column(rows: dict[str, Row], items: Sequence[Row], at: int) -> Prepared:
         if knot <= before:
             row.fail(at, "a number above the knot before it")
     flagged = rows["blank flag"].choice(at, ("yes", "no")) == "yes"
-    return Prepared(reading, flag_blanks=flagged, knots=knots, **constants)
+    days = tuple(row.number(at) or row.fail(at, "a number other than 0") for row in periods)
+    return Prepared(reading, flag_blanks=flagged, knots=knots, periods=days, **constants)
 
 
 def _network(shape: tuple[int, ...], heads: Sequence[Row]) -> NN:

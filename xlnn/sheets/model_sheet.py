@@ -5,7 +5,7 @@ import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
@@ -113,6 +113,7 @@ def _layout(model: Model, wrap: int) -> str:
             c.reading.kind,
             [label_text(label) for label in c.reading.labels],
             c.width,
+            list(map(float, c.periods)),
             bool(c.flag_blanks),
         )
         for c in (*preparation.inputs, *preparation.targets)
@@ -132,7 +133,6 @@ def _layout(model: Model, wrap: int) -> str:
 def _columns(title: str, columns: Sequence[Prepared]) -> Iterator[Part]:
     """One sheet column per data column: a tall list would make a wide layer's rectangle huge."""
     readings = [column.reading for column in columns]
-    lists = [column.reading.labels or column.knots for column in columns]
     rows: list[Sequence[Value]] = [
         ["kind", *(reading.kind for reading in readings)],
         ["position", *(reading.position + 1 for reading in readings)],
@@ -143,15 +143,19 @@ def _columns(title: str, columns: Sequence[Prepared]) -> Iterator[Part]:
         ["dates", *(reading.dates for reading in readings)],
         *([key, *(None if c.is_category else getattr(c, key) for c in columns)] for key in CONSTANTS),
         ["blank flag", *("yes" if column.flag_blanks else "no" for column in columns)],
-        ["labels or knots", *map(len, lists)],
+        *_lists("labels or knots", [column.reading.labels or column.knots for column in columns]),
+        *_lists("periods", [column.periods for column in columns]),
     ]
-    for at in range(max(map(len, lists), default=0)):
-        rows.append([at + 1, *(items[at] if at < len(items) else None for items in lists)])
     yield _GAP
     yield [[title, len(columns)]], [theme.SECTION, theme.LEFT]
     if columns:
         yield _header(["column", *(reading.name for reading in readings)], theme.HEADER)
         yield _keyed(rows, _RIGHT)
+
+
+def _lists(key: str, lists: Sequence[Sequence[Value]]) -> Rows:
+    """Each column's count, and then its items downward."""
+    return [[key, *map(len, lists)], *([at, *items] for at, items in enumerate(zip_longest(*lists), 1))]
 
 
 def _network(number: int, member: Member, names: Sequence[str], wrap: int) -> Iterator[Part]:
@@ -195,6 +199,9 @@ def feature_names(model: Model) -> list[str]:
             names += [f"{name} is {label_text(label)}" for label in column.reading.labels]
         else:
             names += [name, *(f"{name}, {low:.4g} to {high:.4g}" for low, high in pairwise(column.knots))]
+            names += [
+                f"{name}, {wave} of {days:.4g} days" for days in column.periods for wave in ("sine", "cosine")
+            ]
             names += [f"{name} is blank"] * column.flag_blanks
     return names
 

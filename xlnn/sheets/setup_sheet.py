@@ -38,7 +38,7 @@ class ColumnSetup:
 
 def setup_sheet(settings: Settings, columns: Sequence[ColumnSetup]) -> Sheet:
     name = settings.name or "model"
-    sheet = Sheet(f"Setup {name}", sheet_key("setup", name), tab_color=theme.ORANGE, heights={0: 30})
+    sheet = Sheet(f"Setup {name}", sheet_key("setup", name), tab_color=theme.ORANGE, heights={0: 30}, form=True)
     sheet.add(0, 0, [[f"Setup: {name}"]], theme.TITLE)
     sheet.add(
         1,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from xlnn.books.file import FileBook
-from xlnn.books.paths import unused_path
+from xlnn.books.saving import unused_path
 from xlnn.commands import publish, train
 from xlnn.commands.outcome import deliver
 from xlnn.commands.tables import find_table

@@ -31,7 +31,7 @@ def about_sheet(example: Example) -> Sheet:
             f"Change a yellow cell on the {sheet} sheet, and watch the answer. This needs no add-in."
         )
         page.paragraph("Read the Report sheet. It starts with how good the model is.")
-    page.paragraph(f"Edit the Setup sheet, then press Train, or run: xlnn train {example.file}")
+        page.paragraph(f"Edit the Setup sheet, then press Train, or run: xlnn train {example.file}")
     page.section("Data")
     page.paragraph(example.credit, theme.NOTE)
     return page.sheet
