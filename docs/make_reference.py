@@ -28,9 +28,9 @@ def reference():
     lines += ["## Ribbon buttons", "", *table(["Button", "What it does"], button_tips())]
     lines += ["## Settings", ""]
     lines += [
-        "A setting has one name everywhere: `--batch-size 64` in a terminal, `batch-size` on the setup sheet and in a",
-        "function's `settings`, and `batch_size=64` in Python. Where there is no default, xlnn chooses. A setting that",
-        "names a column can be given several times.",
+        "A setting has one name everywhere: `--batch-size 64` in a terminal, `batch-size` on the setup sheet",
+        "and in a function's `settings`, and `batch_size=64` in Python. Where there is no default, xlnn",
+        "chooses. A setting that names a column can be given several times.",
         "",
     ]
     for group, items in groupby(SETTINGS, lambda item: item.group):
