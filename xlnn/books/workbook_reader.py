@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -25,6 +25,7 @@ from xlnn.settings import Settings
 
 MOST_BYTES = 4 * 2**30  # of a file, once unpacked
 _MOST_PADDING = 2_000_000  # empty cells; a larger address is cut down to the cells in use
+_LARGE = 50_000_000  # bytes; calamine would keep its own copy of them, so it reads such a file from disk
 _ZIP, _COMPOUND = b"PK", b"\xd0\xcf\x11\xe0"
 _OTHER_FILE = re.compile(
     rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml|<!doctype|<html|<table|mime-version:|%PDF|\x89PNG|\xff\xd8\xff|\x1f\x8b|PAR1\x15)"
@@ -67,6 +68,9 @@ class Reader:
     def titles(self) -> list[str]:
         if self.format == "text":
             return [re.sub(r"[\[\]:*?/\\]", "_", self._path.stem)[:31].strip("' ") or "Data"]
+        if self.format == "xlsx":
+            with self._explained():
+                return self._facts.titles()
         sheets = self._workbook.sheets_metadata
         return [sheet.name for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
 
@@ -101,12 +105,20 @@ class Reader:
         return self._grids[title]
 
     def _stored_cells(self, title: str) -> Grid:
-        sheet = self._workbook.get_sheet_by_name(title, load_merged_cells=False)
+        is_on_disk = len(self._content) > _LARGE and self._path.suffix == ".xlsx" and self._is_as_on_disk()
+        with calamine.load_workbook(self._path) if is_on_disk else nullcontext(self._workbook) as workbook:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
         if sheet.start is None:
             return Grid(pack((), 0, 0), title)
         top, left = sheet.start
         rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, None)
         return Grid(pack(rows, sheet.height, sheet.width, _as_cell), title, top, left)
+
+    def _is_as_on_disk(self) -> bool:
+        try:
+            return self._path.read_bytes() == self._content
+        except OSError:
+            return False
 
     def _with_uncalculated(self, grid: Grid) -> Grid:
         places = self._facts.uncalculated(grid.sheet) if self.format == "xlsx" else []

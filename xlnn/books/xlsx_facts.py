@@ -28,6 +28,10 @@ class XlsxFacts:
     def is_xlsx(self) -> bool:
         return self._main.endswith(".xml")
 
+    def titles(self) -> list[str]:
+        """The worksheets, without chart sheets."""
+        return list(self._sheets)
+
     def names(self, local_too: bool = False) -> dict[str, str]:
         """What each defined name refers to. One that belongs to a sheet yields to the workbook's."""
         names = sorted(
@@ -79,7 +83,7 @@ class XlsxFacts:
             sheet.get("name", ""): parts[value][1]
             for sheet in self._workbook.iterfind(".//{*}sheet")
             for key, value in sheet.attrib.items()
-            if key.endswith("}id") and value in parts
+            if key.endswith("}id") and value and parts[value][0] == "worksheet"
         }
 
     def _related(self, part: str) -> dict[str, tuple[str, str]]:

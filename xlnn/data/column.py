@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from xlnn.data.cells import Area, Cell
 from xlnn.data.packed import NUMBER, Codes, Indexes, Mask, Numbers, unpack
 
@@ -44,5 +46,6 @@ class Column:
     def tally(self, rows: Mask) -> tuple[Numbers, Counter[Cell]]:
         """Among these rows: the numbers, and how often each other cell occurs."""
         is_number = self.codes == NUMBER
-        counts = Counter(self.codes[rows & ~is_number].tolist())
-        return self.numbers[rows & is_number], Counter({self.others[code]: n for code, n in counts.items()})
+        codes, counts = np.unique(self.codes[rows & ~is_number], return_counts=True)
+        cells = map(self.others.__getitem__, codes.tolist())
+        return self.numbers[rows & is_number], Counter(dict(zip(cells, counts.tolist(), strict=True)))

@@ -15,7 +15,7 @@ from xlnn.data.rejects import Rejects
 from xlnn.data.roles import Roles, checked
 from xlnn.data.splits import group_rows, hold_out
 from xlnn.data.table import Table, listed
-from xlnn.data.text import show
+from xlnn.data.text import label_key, show
 from xlnn.errors import DataError
 from xlnn.settings import Settings
 
@@ -92,8 +92,7 @@ def _targets(roles: Roles) -> list[Converted]:
         raise DataError(
             f"Name the column to predict as the target. The columns are {listed(roles.table.headers)}."
         )
-    surveys = {index: roles.survey(index) for index in roles.targets}
-    return [checked(roles.converted(roles.reading(index, survey))) for index, survey in surveys.items()]
+    return [checked(roles.converted(roles.reading(at, roles.survey(at)))) for at in roles.targets]
 
 
 def _relabelled(roles: Roles, target: Converted, rows: Mask) -> Converted:
@@ -101,9 +100,10 @@ def _relabelled(roles: Roles, target: Converted, rows: Mask) -> Converted:
     if reading.kind != "category":
         return target
     survey = roles.survey(reading.position, rows)
-    if survey.distinct < 2:
+    labels = tuple(label for label in survey.labels() if label_key(label) in reading.label_indexes)
+    if len(labels) < 2:
         raise DataError(
-            f'Every training row has {show(survey.labels()[0])} in column "{reading.name}", so there '
+            f'Every training row has {show(labels[0])} in column "{reading.name}", so there '
             "is nothing "
             "to learn. Choose another target, or add rows of another class."
         )
@@ -113,7 +113,7 @@ def _relabelled(roles: Roles, target: Converted, rows: Mask) -> Converted:
             f"{show(target.column.cell(int(rows.argmax())))} in {target.column.address(int(rows.argmax()))}. "
             "Choose a target of numbers or of classes that recur, or set task to classification."
         )
-    return roles.converted(replace(reading, labels=survey.labels()))
+    return roles.converted(replace(reading, labels=labels))
 
 
 def _as_known(table: Table, known: Known) -> tuple[list[Converted], list[Converted]]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from xlnn.data.cells import Cell
-from xlnn.data.outline import Outline, is_remark, is_word
+from xlnn.data.outline import Outline, is_remark, is_value, is_word
 from xlnn.data.packed import NUMBER, Indexes, Packed
 from xlnn.data.reading import Reading
 from xlnn.data.text import cell_text, is_empty, label_key
@@ -14,6 +15,7 @@ from xlnn.data.text import cell_text, is_empty, label_key
 _LAST_ROWS = 30
 _LONG_NOTE = 25
 _TOTAL = re.compile(r"(?:grand|sub-?)?totals?(?:[(:].*)?|(?:合计|总计|小计|共计|汇总|总和|总合计)(?:[(:].*)?")
+_HINT = re.compile("otal|OTAL|计|总")
 _GROUP_TOTAL = re.compile(r"(?i).+ (?:sub)?total|.+(?:合计|小计|汇总)")
 _SUMMARY = re.compile(
     r"(?:sum|summe|gesamt|average|avg|mean|median|min|max|count|stdev|std|sd|平均|平均值|均值|最大值|最小值|标准差):?"
@@ -36,13 +38,11 @@ def find_extras(
             if packed.codes[header, column] == NUMBER:
                 again = again[packed.numbers[again, column] == packed.numbers[header, column]]
         extras |= dict.fromkeys(again.tolist(), _HEADER)
-    gaps = np.flatnonzero(np.diff(body) > 1)
-    last_block = gaps[-1] + 1 if len(gaps) else len(body)
     for at in range(len(body) - 1, max(len(body) - _LAST_ROWS, 0), -1):
         line, row = int(body[at]), packed[int(body[at])]
         if line in extras:
             continue
-        if _is_note(row, outline, apart=at >= last_block and len(body) - last_block < _LAST_ROWS):
+        if _is_note(row, outline, _is_apart(packed, body[: at + 1])):
             extras[line] = _NOTE
         elif _is_total(packed, body[:at], row, outline, labels):
             extras[line] = _TOTALS
@@ -54,12 +54,13 @@ def find_extras(
 def _subtotals(packed: Packed, body: Indexes, outline: Outline, labels: set[str]) -> dict[int, str]:
     """Rows anywhere whose first columns say "Total", unless that is one category among others."""
     found: dict[int, str] = {}
-    for column in range(min(packed.width, 4)):
+    candidates = [
+        code for code, cell in enumerate(packed.others) if isinstance(cell, str) and _HINT.search(cell)
+    ]
+    for column in range(min(packed.width, 4) if candidates else 0):
         codes = packed.codes[body, column]
-        for code in np.unique(codes[codes != NUMBER]).tolist():
-            cell = packed.others[code]
-            if not isinstance(cell, str) or not re.search("(?i)total|[计总]", cell):
-                continue
+        for code in np.intersect1d(codes, candidates).tolist():
+            cell = str(packed.others[code])
             key = label_key(cell)
             if key in labels or not (_TOTAL.fullmatch(key) or _GROUP_TOTAL.fullmatch(cell.strip())):
                 continue
@@ -76,6 +77,16 @@ def _adds_up(packed: Packed, above: Indexes, line: int) -> bool:
     sums = np.nancumsum(packed.numbers[np.ix_(above[::-1], columns)], axis=0)[1:]
     matches = np.isclose(sums, packed.numbers[line, columns], rtol=1e-6, atol=0) & (sums != 0)
     return bool(len(columns)) and bool((2 * matches.sum(axis=1) > len(columns)).any())
+
+
+def _is_apart(packed: Packed, lines: Indexes) -> bool:
+    """Whether an empty row parts the last of these rows from the nearest values above it."""
+    for upper, lower in reversed(list(pairwise(lines[-_LAST_ROWS:].tolist()))):
+        if lower - upper > 1:
+            return True
+        if any(map(is_value, packed[upper])):
+            break
+    return False
 
 
 def _is_note(row: Sequence[Cell], outline: Outline, apart: bool) -> bool:

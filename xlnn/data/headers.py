@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from xlnn.data.cells import Cell
-from xlnn.data.outline import Outline, is_word
+from xlnn.data.outline import Outline, is_value, is_word
 from xlnn.data.reading import Reading
 from xlnn.data.text import cell_text, is_empty, label_key, name_key
 
@@ -29,13 +29,13 @@ def find_head(
     rows = outline.top
     start = next((at for at, row in enumerate(rows) if not outline.is_title(row)), 0)
     if header is not False:
-        at = _row_naming(rows, readings)
+        at = _row_naming(rows, start, readings)
         if at is None:
             at = _likely_header(outline, start, wanted, readings)
         if at is None and header:
             at = start
         if at is not None:
-            return _head_at(outline, at, trim=not readings or outline.height > 2 + at)
+            return _head_at(outline, at, is_new=bool(readings))
     start = 0 if readings else start  # a new row may have few cells
     return Head(None, start, start)
 
@@ -59,17 +59,17 @@ def is_made_up(name: str) -> bool:
     return bool(_MADE_UP.fullmatch(name))
 
 
-def _row_naming(rows: Sequence[Sequence[Cell]], readings: Sequence[Reading]) -> int | None:
+def _row_naming(rows: Sequence[Sequence[Cell]], start: int, readings: Sequence[Reading]) -> int | None:
     """The row that holds most of the names that a model expects."""
-    if not any(isinstance(cell, str) for row in rows for cell in row) and not any(
-        reading.name[:1].isdigit() for reading in readings
-    ):
-        return None
-    names = {name_key(reading.name) for reading in readings}
-    best, most = None, 0
+    names = [name_key(reading.name) for reading in readings]
+    wanted, best, most = set(names), None, 0
+    if len(rows) > 1 and any(name[:1].isdigit() for name in names):  # years, but not the 0 and 1 of data
+        is_telling = len(names) > 2 or min(map(len, names)) > 2
+        if is_telling and wanted <= set(map(name_key, rows[start])):
+            return start
     for at, row in enumerate(rows if names else ()):
-        found = names.intersection(map(name_key, row))
-        if len(found) == len(names):
+        found = wanted.intersection(name_key(cell) for cell in row if isinstance(cell, str))
+        if len(found) == len(wanted):
             return at
         words = [key for key in found if is_word(key) and all(key not in r.label_indexes for r in readings)]
         if len(words) > most:
@@ -86,10 +86,15 @@ def _likely_header(
     if not outline.valued:
         return None if _recurs(outline, start) else start
     data = next((at for at in range(start, len(rows)) if outline.is_data(rows[at])), len(rows))
-    if data < len(rows) and _is_numbered_header(outline, data, wanted):
+    if data + 1 < len(rows) and _is_numbered_header(outline, data, wanted, readings):
         return data
-    wordy = [at for at in range(data) if outline.is_wordy(rows[at])]
-    return max(wordy, key=lambda at: len(set(rows[at]) - {None, ""}), default=None)
+    named = {name_key(name) for name in wanted}
+
+    def likeness(at: int) -> tuple[int, bool, bool]:
+        keys = set(map(name_key, rows[at])) - {""}
+        return len(keys), bool(named & keys), at + 1 < len(rows) and outline.touches(at)
+
+    return max((at for at in range(data) if outline.is_wordy(rows[at])), key=likeness, default=None)
 
 
 def _holds_a_label(row: Sequence[Cell], readings: Sequence[Reading]) -> bool:
@@ -107,39 +112,47 @@ def _recurs(outline: Outline, at: int) -> bool:
     return 2 * again > len(filled)
 
 
-def _is_numbered_header(outline: Outline, at: int, wanted: Sequence[str]) -> bool:
+def _is_numbered_header(
+    outline: Outline, at: int, wanted: Sequence[str], readings: Sequence[Reading]
+) -> bool:
     """Years, wavelengths, or pandas' 0, 1, 2."""
     row = outline.top[at]
-    numbers = [cell for cell in row if isinstance(cell, float)]
     words = [column for column, cell in enumerate(row) if is_word(cell)]
-    if any(outline.is_wordy(above) and not outline.is_title(above) for above in outline.top[:at]):
+    if readings or any(outline.is_wordy(above) and not outline.is_title(above) for above in outline.top[:at]):
         return False
     if any(line[column] == row[column] for line in outline.top[at + 1 :] for column in words):
         return False
     named = {name_key(name) for name in wanted if not (name.isdecimal() and len(name) < 4)}
     if named.intersection(map(name_key, row)):
         return True
-    steps = {after - before for before, after in pairwise(numbers)}
-    if steps == {1} and (1900 <= numbers[0] <= 2100 or (numbers[0] == 0 and len(numbers) >= 5)):
+    numbers, steps = _numbers_and_steps(row)
+    are_counted = steps == {1} and _numbers_and_steps(outline.top[at + 1])[1] != {1}
+    if are_counted and (1900 <= numbers[0] <= 2100 or (numbers[0] == 0 and len(numbers) >= 5)):
         return True
-    in_order = len(numbers) >= 3 and (min(steps) > 0 or max(steps) < 0)
-    return in_order and any(column in outline.valued for column in words)
+    is_even = len(numbers) >= 3 and (
+        len(steps) == 1 or (len(numbers) >= 8 and (min(steps) > 0 or max(steps) < 0))
+    )
+    return is_even and 0 not in steps and any(column in outline.valued for column in words)
 
 
-def _head_at(outline: Outline, at: int, trim: bool) -> Head:
+def _numbers_and_steps(row: Sequence[Cell]) -> tuple[list[float], set[float]]:
+    numbers = [cell for cell in row if isinstance(cell, float)]
+    return numbers, {after - before for before, after in pairwise(numbers)}
+
+
+def _head_at(outline: Outline, at: int, is_new: bool) -> Head:
     """Join a header of two rows, as merged cells make, and step over a row of units."""
     rows = outline.top
     names, body = [cell_text(cell) for cell in rows[at]], at + 1
-    has_second = trim and body < len(rows) - 1 and outline.is_wordy(rows[body], strictly=True)
-    if has_second:
+    if body < len(rows) - 1 and not any(map(is_value, rows[body])) and outline.is_wordy(rows[body]):
         below = [cell_text(cell) for cell in rows[body]]
         if any(lower and not upper for upper, lower in zip(names, below, strict=True)):
             return Head(_joined(names, below), at, body + 1)
-        return Head(names, at, body + outline.is_units(rows[body]))
+        body += outline.is_units(rows[body], surely=is_new)
     if at and outline.touches(at - 1):
         above = [cell_text(cell) for cell in rows[at - 1]]
         if sum(map(bool, above)) > 1:
-            return Head(_joined(above, names), at, body)
+            names = _joined(above, names)
     return Head(names, at, body)
 
 

@@ -32,7 +32,7 @@ _UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^0-9\s.,-]\D{0,10}[23]?)")
 def read_number(cell: Cell, unit: str = "") -> Twofold | None:
     """A time of day or a duration counts in days, as in Excel."""
     if isinstance(cell, str):
-        return _from_text(plain(cell).removesuffix(unit).rstrip().replace("−", "-").replace("’", "'"))
+        return _from_text(plain(cell).removesuffix(unit).rstrip())
     if isinstance(cell, dt.time):
         cell = dt.datetime.combine(dt.date.min, cell, None) - dt.datetime.min
     return Twofold.sure(cell.total_seconds() / _DAY) if isinstance(cell, dt.timedelta) else None

@@ -1,6 +1,7 @@
 """The look of a table's rows, judged from its first ones: how wide they are and where they hold values."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from statistics import median_high
@@ -14,21 +15,33 @@ from xlnn.data.text import cell_text, is_blank, is_empty, is_error
 _ROWS_JUDGED = 100
 _CELLS_JUDGED = 20_000
 _REMARK = re.compile(
-    r"#(?: |$)|\*|```|(?:notes?|sources?|注|备注|说明|(?:数据|资料)?来源|制表人?|单位) ?[:：]", re.IGNORECASE
+    r"#(?: |$)|\*+ ?\w|```|(?:notes?|sources?|注|备注|说明|(?:数据|资料)?来源|制表人?|单位) ?[:：]",
+    re.IGNORECASE,
 )
-_UNIT = re.compile(r"[(\[（].*[)\]）]|[^\d\s]{1,6}[23]?(?:/\S{1,4})?")
+_UNIT = re.compile(
+    r"[(\[（].*[)\]）]|\D{1,4}/\D{1,4}[23]?|[°º].?|[%‰$€£¥℃]|[kcmµμnM]?(?:g|m|s|L|l|Pa|N|W|Wh|V|A|J|Hz)[23²³]?"
+    r"|h|t|K|min|days?|years?|lbs?|ft|in|psi|bar|rpm|ppm|USD|EUR|GBP|CNY|[万亿]?元|[个件人天岁吨米克]|千克|公斤|平方米"
+)
 
 
 @lru_cache(maxsize=4096, typed=True)
+def _sort(cell: Cell) -> str | None:
+    """ "number", "date", "measure" (a number with a unit) or "word", however it is stored."""
+    if isinstance(cell, float | int):
+        return "number"
+    if is_blank(cell) or is_error(cell):
+        return None
+    if read_number(cell) or cell_text(cell).lower() in ("true", "false"):
+        return "number"
+    return "date" if read_date(cell) else "measure" if unit_of(cell) else "word"
+
+
 def is_value(cell: Cell) -> bool:
-    """A number, a date or a truth value, however it is stored."""
-    if not isinstance(cell, str):
-        return cell is not None and not is_error(cell)
-    return bool(read_number(cell) or read_date(cell)) or cell.strip().lower() in ("true", "false")
+    return _sort(cell) in ("number", "date")
 
 
 def is_word(cell: Cell) -> bool:
-    return isinstance(cell, str) and not (is_value(cell) or is_blank(cell) or is_error(cell))
+    return _sort(cell) in ("word", "measure")
 
 
 def is_remark(row: Sequence[Cell]) -> bool:
@@ -58,13 +71,14 @@ class Outline:
         return median_high(map(_width, self._typical))
 
     @cached_property
-    def valued(self) -> set[int]:
-        """The columns that hold values rather than words."""
-        return {
-            index
-            for index, column in enumerate(zip(*self._typical, strict=True))
-            if sum(map(_is_measure, column)) > sum(is_word(c) and not _is_measure(c) for c in column)
-        }
+    def valued(self) -> dict[int, str]:
+        """The columns that hold values rather than words, and their usual sort."""
+        valued = {}
+        for index, column in enumerate(zip(*self._typical, strict=True)):
+            sorts = Counter(filter(None, map(_sort, column)))
+            if sorts.total() > 2 * sorts.pop("word", 0):
+                valued[index] = sorts.most_common(1)[0][0]
+        return valued
 
     def touches(self, row: int) -> bool:
         """Whether the next row follows with no empty row between."""
@@ -80,30 +94,21 @@ class Outline:
             self.is_narrow(row) and (_width(row) == 1 or is_word(first)) and not isinstance(first, float)
         ) or ((is_remark(row) or is_caption) and _width(row) < self.width)
 
-    def is_wordy(self, row: Sequence[Cell], strictly: bool = False) -> bool:
-        """Whether it has words where data has values; `strictly`, with no value at all."""
-        cells = [row[column] for column in self.valued]
-        words, values = sum(map(is_word, cells)), sum(map(is_value, cells))
-        if not strictly:
-            measures = sum(is_word(cell) and _is_measure(cell) for cell in cells)
-            words, values = words - measures, values + measures
-        return words > values and not (strictly and any(map(is_value, row)))
+    def is_wordy(self, row: Sequence[Cell]) -> bool:
+        """Whether it has words where data has values. Above numbers, "400nm" and "Jan 2024" are words."""
+        sorts = [(sort, usual) for column, usual in self.valued.items() if (sort := _sort(row[column]))]
+        return 2 * sum(sort not in (usual, "number") for sort, usual in sorts) > len(sorts)
 
     def is_data(self, row: Sequence[Cell]) -> bool:
         return not self.is_title(row) and not self.is_wordy(row)
 
-    def is_units(self, row: Sequence[Cell]) -> bool:
+    def is_units(self, row: Sequence[Cell], surely: bool) -> bool:
         """A row such as "kg, cm, -", unlike a data row with junk in it."""
-        cells = [row[column] for column in self.valued if is_word(row[column])]
-        has_labels = any(is_word(cell) for column, cell in enumerate(row) if column not in self.valued)
-        if any(map(_is_measure, cells)):
-            return False
-        return len(cells) > 1 or (not has_labels and all(_UNIT.fullmatch(cell_text(c)) for c in cells))
+        words = {column: cell_text(cell) for column, cell in enumerate(row) if is_word(cell)}
+        if all(map(_UNIT.fullmatch, words.values())):
+            return bool(words)
+        return not surely and len(words) > 1 and words.keys() <= self.valued.keys()
 
 
 def _width(row: Sequence[Cell]) -> int:
     return len(row) - sum(map(is_empty, row))
-
-
-def _is_measure(cell: Cell) -> bool:
-    return is_value(cell) or bool(unit_of(cell))

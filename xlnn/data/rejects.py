@@ -56,7 +56,7 @@ class Rejects:
             self._add(
                 column,
                 target.values == UNSEEN,
-                lambda row: f"holds {show(column.cell(row))}, a class that the saved model does not have.",
+                lambda row: f"holds {show(column.cell(row))}, which is not one of the model's classes.",
             )
 
     def _add(self, column: Column, rows: Mask, reason: Callable[[int], str]) -> None:

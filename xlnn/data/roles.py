@@ -12,11 +12,12 @@ from xlnn.data.kinds import FEW, Survey
 from xlnn.data.packed import Mask
 from xlnn.data.reading import Kind, Reading, Values
 from xlnn.data.table import Table
-from xlnn.data.text import is_error, show
+from xlnn.data.text import as_label, is_error, show
 from xlnn.errors import DataError
 from xlnn.settings import Settings
 
 _KINDS: tuple[Kind, ...] = ("number", "category", "date")
+_FEWEST_OF_A_WORD = 3  # a rarer word among numbered classes is a slip, not a class
 
 
 class Guess(NamedTuple):
@@ -90,10 +91,16 @@ class Roles:
                 f'Column "{name}" has {survey.distinct:,} categories, but the limit is {MOST_CATEGORIES:,}. '
                 "Merge the rare ones, or read the column as numbers."
             )
+        labels = survey.labels() if kind == "category" else ()
+        if labels and index in self.targets and index not in self._kinds and survey.kind == "number":
+            strays = {
+                as_label(cell) for cell, count in survey.sorts["word"].items() if count < _FEWEST_OF_A_WORD
+            }
+            labels = tuple(label for label in labels if label not in strays)
         return Reading(
             name,
             kind,
-            labels=survey.labels() if kind == "category" else (),
+            labels,
             position=index,
             width=len(self.table.columns),
             targets_before=sum(target < index for target in self.targets),

@@ -12,9 +12,10 @@ import numpy as np
 from xlnn.data.cells import Area, Cell, column_index, column_letter
 from xlnn.data.column import Column, Place
 from xlnn.data.grid import Grid
-from xlnn.data.headers import is_made_up, unique_names
+from xlnn.data.headers import unique_names
 from xlnn.data.layout import Layout, find_layout
-from xlnn.data.packed import Indexes
+from xlnn.data.packed import EMPTY, Indexes
+from xlnn.data.pairing import paired
 from xlnn.data.python_data import grid_from
 from xlnn.data.reading import Reading
 from xlnn.data.text import cell_text, name_key
@@ -114,7 +115,8 @@ def read_table(
 ) -> Table:
     """`readings` are the columns that a model expects; `targets` is a range of targets apart from `grid`."""
     if targets is not None:
-        return _side_by_side(read_table(grid, settings), read_table(targets, settings))
+        grid, targets = replace(grid, rows=grid.packed()), replace(targets, rows=targets.packed())
+        return paired(read_table(grid, settings), grid, read_table(targets, settings), targets)
     transposed = settings.samples == "columns"
     packed = grid.packed().transposed() if transposed else grid.packed()
     layout = find_layout(packed, settings, readings)
@@ -151,7 +153,9 @@ def table_from(data: object, settings: Settings, *, readings: Sequence[Reading] 
     """From a dict of columns, a list of rows, a 2-D array or a DataFrame. A blank row counts."""
     names, grid = grid_from(data)
     packed = grid.packed()
-    if names is None:
+    if names is None and (
+        packed.codes.max(initial=0) > EMPTY or settings.samples == "columns"
+    ):  # else only numbers
         table = read_table(grid, settings, readings=readings)
         if table.has_header or table.notes or settings.samples == "columns":
             return table
@@ -163,48 +167,6 @@ def table_from(data: object, settings: Settings, *, readings: Sequence[Reading] 
     return Table(
         columns, lines, names is not None, "", Area(0, 0, first + len(lines), packed.width), settings
     )
-
-
-def _side_by_side(inputs: Table, targets: Table) -> Table:
-    if len(inputs) != len(targets) or _has_other_gaps(inputs, targets):
-        inputs, targets = _aligned(inputs, targets)
-    columns = inputs.columns + targets.columns
-    names = unique_names(["" if is_made_up(column.name) else column.name for column in columns])
-    return replace(
-        inputs,
-        columns=tuple(replace(column, name=name) for column, name in zip(columns, names, strict=True)),
-        has_header=inputs.has_header or targets.has_header,
-        notes=tuple(dict.fromkeys(inputs.notes + targets.notes)),
-        targets=tuple(range(len(inputs.columns), len(columns))),
-    )
-
-
-def _has_other_gaps(inputs: Table, targets: Table) -> bool:
-    return not np.array_equal(np.diff(inputs.lines), np.diff(targets.lines))
-
-
-def _aligned(inputs: Table, targets: Table) -> tuple[Table, Table]:
-    """Keep the rows that both have, if they cover the same span. A row that one lacks is empty there."""
-    ours, theirs = inputs.lines - inputs.lines[:1], targets.lines - targets.lines[:1]
-    if not len(ours) or not len(theirs) or ours[-1] != theirs[-1]:
-        raise DataError(
-            f"The inputs in {inputs.area.address(inputs.sheet)} have {len(inputs):,} samples, but the "
-            "targets "
-            f"in {targets.area.address(targets.sheet)} have {len(targets):,}. Give ranges of the same length."
-        )
-    return _only(inputs, np.flatnonzero(np.isin(ours, theirs))), _only(
-        targets, np.flatnonzero(np.isin(theirs, ours))
-    )
-
-
-def _only(table: Table, rows: Indexes) -> Table:
-    lines = table.lines[rows]
-    columns = tuple(
-        replace(c, numbers=c.numbers[rows], codes=c.codes[rows], place=c.place._replace(lines=lines))
-        for c in table.columns
-    )
-    flaws = {new: table.flaws[old] for new, old in enumerate(rows.tolist()) if old in table.flaws}
-    return replace(table, columns=columns, lines=lines, flaws=flaws)
 
 
 def _area(grid: Grid, layout: Layout, transposed: bool) -> Area:

@@ -9,16 +9,19 @@ from xlnn.data.cells import NO_RESULT, Cell, CellError, Label, label_text
 BLANK_WORDS = ("", "na", "n/a", "n.a.", "nan", "null", "?", "-", "--", "---", "–", "—", "——", "/")
 TRUE_WORDS = ("true", "yes", "y", "是")
 FALSE_WORDS = ("false", "no", "n", "否")
+_BLANKS = frozenset(BLANK_WORDS)
 _TRUTHS = dict.fromkeys((*TRUE_WORDS, "1"), 1.0) | dict.fromkeys((*FALSE_WORDS, "0"), 0.0)
 _ERROR = re.compile(r"#(?:N/A|NAME\?|GETTING_DATA|(?:DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC)!)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff"))
+_TYPESET = str.maketrans("‘’“”–−", "''\"\"--", "\u200b\u200e\u200f\ufeff")  # and invisible marks
 _LONGEST_SHOWN = 40
 
 
 def plain(text: str) -> str:
-    """Without padding, and with full-width and decomposed characters in their usual forms."""
-    return (text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_INVISIBLE)).strip()
+    """Without padding, and with full-width, decomposed and typeset characters in their usual forms."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPESET)
+    return text.strip().rstrip("\0")
 
 
 def is_empty(cell: Cell) -> bool:
@@ -30,12 +33,14 @@ def is_blank(cell: Cell) -> bool:
     if not isinstance(cell, str):
         return cell is None
     text = plain(cell)
-    return text.lower() in BLANK_WORDS and text != "Na"  # sodium
+    return text.lower() in _BLANKS and text != "Na"  # sodium
 
 
 def is_error(cell: Cell) -> bool:
     """A CSV file holds an error as its text."""
-    return isinstance(cell, CellError) or (isinstance(cell, str) and bool(_ERROR.fullmatch(cell.strip())))
+    if isinstance(cell, str):
+        return "#" in cell and bool(_ERROR.fullmatch(cell.strip()))
+    return isinstance(cell, CellError)
 
 
 def truth(cell: Cell) -> float | None:

@@ -1,0 +1,174 @@
+import datetime as dt
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from openpyxl.utils.datetime import to_excel
+
+from tests.data.samples import dataset, one_column, table
+from xlnn.data.cells import NO_RESULT, CellError
+from xlnn.data.dates import from_serial
+from xlnn.data.roles import read_column
+from xlnn.errors import DataError
+from xlnn.settings import Settings
+
+MEASURES = [n * 1.5 for n in range(30)]
+
+
+def column(cells, **given):
+    return read_column(
+        table([["v"], *([cell] for cell in cells)], header="yes"), 0, Settings().updated(given)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        *{" 12.5 ": 12.5, "12,5": 12.5, "1,234.5": 1234.5, "1.234,5": 1234.5, "1\u00a0234,5": 1234.5}.items(),
+        *{"1'234.5": 1234.5, "1,234,567": 1234567, "12,34,567": 1234567, "0,123": 0.123, ".5": 0.5}.items(),
+        *{"12.3%": 0.123, "-5 %": -0.05, "$1,234": 1234, "-$5": -5, "12,50 €": 12.5, "(42)": -42}.items(),
+        *{"42-": -42, "−7": -7, "+7": 7, "1.5E-3": 0.0015, "１２．５": 12.5, "￥３００": 300}.items(),
+        *{"300元": 300, "1.2万": 12000, "3.5亿元": 3.5e8, "13:30": 0.5625, "1:30 PM": 0.5625}.items(),
+        (dt.time(6), 0.25),
+        (dt.timedelta(hours=36), 1.5),
+    ],
+)
+def test_numbers_stored_as_text(text, number):
+    reading, values = column([text, 1.0, 2.5])
+    assert (reading.kind, values[0]) == ("number", number)
+
+
+def test_the_column_shows_what_its_marks_mean():
+    assert list(column(["1,234", "2,5"])[1]) == [1.234, 2.5]
+    assert list(column(["1,234", "2.5"])[1]) == [1234, 2.5]
+    assert list(column(["1.234", "1.234.567"])[1]) == [1234, 1234567]
+    assert list(column(["1,234", "950"])[1]) == [1234, 950]
+    assert list(column(["1.234", "2.345"])[1]) == [1.234, 2.345]
+
+
+def test_an_ambiguous_mark_stops_with_the_cell_and_the_setting():
+    with pytest.raises(DataError, match=r'Data!A2 holds "1,234".*Set decimal to point or comma'):
+        column(["1,234", "2,345"])
+    assert list(column(["1,234", "2,345"], decimal="comma")[1]) == [1.234, 2.345]
+    assert list(column(["1,234", "2,345"], decimal="point")[1]) == [1234, 2345]
+
+
+def test_a_unit_after_every_number():
+    reading, values = column([f"{number} kg" for number in MEASURES])
+    assert (reading.unit, list(values)) == ("kg", MEASURES)
+    assert column(["36 months", "60 months"] * 9)[0].kind == "category"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["2024-01-25", "2024/1/25", "2024.01.25", "25/01/2024", "1/25/2024", "25.01.2024", "25-01-24"],
+        *["25 Jan 2024", "25-Jan-24", "January 25th, 2024", "Thu, 25 Jan 2024", "25JAN2024", "2024年1月25日"],
+        *[
+            "２０２４年１月２５日",
+            "2024年1月25日 星期四",
+            "2024-01-25T00:00:00Z",
+            "2024-01-25T05:30:00+05:30",
+        ],
+        *["2024/1/25 0:00", "1/25/2024 12:00 AM", "2024-01-25 0:00:00", "2024年1月25日00:00"],
+        dt.date(2024, 1, 25),
+        dt.datetime(2024, 1, 25),
+    ],
+)
+def test_dates_in_common_spellings(text):
+    reading, values = column([text, text])
+    assert (reading.kind, values[0]) == ("date", to_excel(dt.date(2024, 1, 25)))
+
+
+@pytest.mark.parametrize(
+    "period",
+    [
+        *["2024-04", "2024/4", "Apr 2024", "Apr-24", "2024M04", "04/2024", "2024年4月", "2024Q2", "2024-Q2"],
+        *["Q2 2024", "2024年第2季度", "2024年二季度", "2024-W14", 20240401.0, "20240401", 202404.0, 45383.0],
+    ],
+)
+def test_a_period_is_its_first_day(period):
+    assert from_serial(column([period], date="v")[1][0]) == dt.datetime(2024, 4, 1)
+
+
+def test_early_dates_and_years():
+    assert from_serial(column([19580329.0], date="v")[1][0]) == dt.datetime(1958, 3, 29)
+    assert from_serial(column([1700.0, 1701.0], date="v")[1][0]) == dt.datetime(1700, 1, 1)
+
+
+def test_day_and_month_are_never_swapped_silently():
+    assert from_serial(column(["01/02/2024", "13/02/2024"])[1][0]).month == 2
+    assert from_serial(column(["01/02/2024", "02/13/2024"])[1][0]).month == 1
+    assert from_serial(column(["01/02/2024"], dates="month-first")[1][0]).month == 1
+    for cells in (["01/02/2024", "03/04/2024"], ["01/02/2024", "13/02/2024", "02/13/2024"]):
+        with pytest.raises(DataError, match=r'Data!A2 holds "01/02/2024".*Set dates to day-first or month'):
+            column(cells)
+
+
+def test_the_first_of_every_month_shows_its_order():
+    days = [dt.date(2020 + month // 12, month % 12 + 1, 1) for month in range(30)]
+    for spelling in ("%d/%m/%Y", "%m/%d/%Y"):
+        assert list(column([day.strftime(spelling) for day in days])[1]) == list(map(to_excel, days))
+
+
+@pytest.mark.parametrize("blank", [None, "", " ", "NA", "N/A", "n/a", "?", "-", "NaN", "null", "—", "？"])
+def test_blanks(blank):
+    found = one_column([blank, *MEASURES])
+    assert_array_equal(found.x[:, 0], [np.nan, *MEASURES])
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        "about 3",
+        "12 kg",
+        "1,2,3",
+        "inf",
+        "1e999",
+        "1_000",
+        True,
+        "#DIV/0!",
+        CellError("#N/A"),
+        NO_RESULT,
+        dt.date(2024, 1, 5),
+    ],
+)
+def test_junk_among_numbers_is_reported_and_its_row_left_out(junk):
+    found = one_column([*MEASURES[:3], junk, *MEASURES[3:]])
+    assert_allclose(found.x[:, 0], MEASURES)
+    assert [address for address, _ in found.left_out_rows] == ["Data!A5"]
+
+
+def test_stray_words_never_make_categories():
+    assert one_column([0.0, 1.0, 1.0, "oops", 0.0]).inputs[0].kind == "number"
+    assert one_column([*MEASURES, *["pending"] * 12]).inputs[0].kind == "number"
+    assert one_column([1.0, 2.0, 3.0, "4+"] * 10).inputs[0].labels == (1, 2, 3, "4+")
+
+
+def test_a_column_of_errors_is_left_out_and_a_target_of_errors_stops():
+    found = one_column([NO_RESULT] * 30)
+    assert "Data!A2 holds a formula with no stored result" in dict(found.left_out_columns)["v"]
+    with pytest.raises(DataError, match=r"Data!B2 holds a formula with no stored result. Open the workbook"):
+        dataset([["x", "y"], *([number, NO_RESULT] for number in MEASURES)], "y")
+
+
+def test_labels_that_differ_in_case_spaces_or_width_are_one():
+    reading, values = column(
+        ["New York", "New York", " new  york", "ＮＥＷ ＹＯＲＫ", "é", "e\u0301", 1.0, "1.0", "1"]
+    )
+    assert reading.labels == (1, "New York", "é")
+    assert list(values) == [1, 1, 1, 1, 2, 2, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "labels", [("007", "012", "7x"), ("001", "002"), ("+", "-"), ("=x", "@y"), ("K", "Na"), ("1-2", "3-4")]
+)
+def test_labels_stay_as_typed(labels):
+    assert column(list(labels) * 5)[0].labels == labels
+
+
+@pytest.mark.parametrize("pair", [(True, False), ("TRUE", "false"), ("Yes", "no"), ("是", "否"), ("Y", "N")])
+def test_booleans(pair):
+    reading, values = column([*pair, None, *pair])
+    assert reading.kind == "boolean"
+    assert_array_equal(values, [1, 0, np.nan, 1, 0])

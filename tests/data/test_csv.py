@@ -1,0 +1,107 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from tests.data.samples import HEADER, assert_same, csv_dataset, csv_grid, csv_text, dataset, houses
+from xlnn.errors import BookError, DataError, SettingError
+
+CLEAN = [HEADER, *houses()]
+TEXT = csv_text(CLEAN)
+
+
+def spelled(spell):
+    return [[spell(cell) if isinstance(cell, float) else cell for cell in row] for row in CLEAN]
+
+
+SAVED = {
+    "semicolons": csv_text(CLEAN, ";"),
+    "tabs": csv_text(CLEAN, "\t"),
+    "pipes": csv_text(CLEAN, "|"),
+    "old Mac": csv_text(CLEAN, lineterminator="\r"),
+    "quoted": csv_text(CLEAN, quoting=csv.QUOTE_ALL),
+    "spaces": TEXT.replace(",", ", "),
+    "sep line": "sep=:\r\n" + csv_text(CLEAN, ":"),
+    "title": "Houses, sold; 2024\n\n" + TEXT,
+    "trailing separators": TEXT.replace("\r\n", ",,\r\n") + ",,,,,\r\n",
+    "no last line end": TEXT.rstrip(),
+    "decimal commas": csv_text(spelled(lambda n: str(n).replace(".", ",")), ";"),
+    "quoted decimal commas": csv_text(spelled(lambda n: str(n).replace(".", ","))),
+    "thousands": csv_text(spelled(lambda n: f"{n:,}")),
+    "german": csv_text(spelled(lambda n: f"{n:,}".translate(str.maketrans(",.", ".,"))), ";"),
+    "saved again with commas": csv_text(CLEAN, ";").replace("\r\n", ",,\r\n"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_dataset(name):
+    assert_same(csv_dataset(SAVED[name]), dataset(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        *(
+            (encoding, ["温度", "Größe"])
+            for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+        ),
+        ("gbk", ["温度", "价格"]),
+        ("gbk", ["男", "女"]),
+        ("gbk", ["是", "否"]),
+        ("cp1252", ["Größe", "Höhe"]),
+        ("cp1252", ["Temperature (°C)", "x"]),
+        ("cp1251", ["Цена", "Вес"]),
+        ("cp932", ["価格", "クラス"]),
+    ],
+)
+def test_encodings_even_when_the_words_come_late(encoding, words):
+    content = csv_text([[n, n * 0.25] for n in range(20_000)] + [words] * 50).encode(encoding)
+    rows = csv_grid(content).rows
+    assert (rows[0], rows[-1]) == ([0, 0], words)
+
+
+def test_the_encoding_setting():
+    assert csv_grid("온도,y\n".encode("cp949"), encoding="cp949").rows[0] == ["온도", "y"]
+    with pytest.raises(BookError, match=r"data.csv is not utf-8 text.*Set encoding"):
+        csv_grid("温度,y\n".encode("gbk"), encoding="utf-8")
+    with pytest.raises(SettingError, match='encoding is "klingon"'):
+        csv_grid("a,b\n", encoding="klingon")
+
+
+def test_only_plain_numbers_become_numbers():
+    texts = ["007", "+86", "1_000", "nan", "110101199003071234", "=1+1", "a\nb", "1e999"]
+    assert csv_grid(csv_text([[*texts, "-1.5", "1e3", "0", ""]])).rows[0] == [*texts, -1.5, 1000, 0, None]
+
+
+def test_a_point_in_a_file_of_decimal_commas_parts_thousands():
+    assert list(csv_dataset("a;b;y\n1.234;0,5;1,5\n2.345;1,5;2,5\n", "y").x[0]) == [1234, 0.5]
+    assert list(csv_dataset("a;b;y\n1.234;0.5;1.5\n2.345;1.5;2.5\n", "y").x[0]) == [1.234, 0.5]
+    with pytest.raises(DataError, match=r'data!A2 holds "1.234".*Set decimal'):
+        csv_dataset("a;y\n1.234;1\n2.345;2\n", "y")
+
+
+def test_a_line_with_shifted_or_missing_cells_is_not_used():
+    shifted = csv_dataset(TEXT + "Oslo,1,234.5,3,5000\r\n")
+    assert_same(shifted, dataset(CLEAN))
+    assert shifted.left_out_rows[0][0] == "data!A42" and "5 cells" in shifted.left_out_rows[0][1]
+    assert "cut off" in csv_dataset(TEXT + "Oslo,12", "Area").left_out_rows[0][1]
+
+
+def test_a_quote_that_is_never_closed_loses_no_rows_silently():
+    with pytest.raises(BookError, match="quote is never closed"):
+        csv_grid(TEXT.replace("Oslo", '"Oslo', 1))
+
+
+def test_a_long_file_agrees_with_the_csv_module():
+    rng = np.random.default_rng(0)
+    rows = [
+        [rng.random(), rng.normal() * 1e9, n % 7, f"w {n % 5}", *rng.random(40).round(3)] for n in range(7000)
+    ]
+    rows[2000][3], rows[3000][0], rows[4500][1], rows[5800][3] = 'a, "b"\nc', "", "nan", "x, y"
+    text = csv_text(rows)
+    expected = [
+        [cell if at == 3 or cell == "nan" else float(cell) if cell else None for at, cell in enumerate(row)]
+        for row in csv.reader(io.StringIO(text))
+    ]
+    assert list(csv_grid(text).rows) == expected
