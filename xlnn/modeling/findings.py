@@ -34,6 +34,11 @@ class Finding:
     added: Values  # the error that shuffling each group of inputs adds
     responses: tuple[Response, ...]
 
+    @property
+    def error_scale(self) -> float:
+        """The size of error that a numeric target's cells should resolve."""
+        return max(self.model.figures["rmse"], self.constant.figures["rmse"] / 100)
+
 
 def goals_of(scores: Scores, settings: Settings) -> tuple[Goal, ...]:
     error, accuracy = settings.goal_error, settings.goal_accuracy

@@ -15,6 +15,7 @@ from xlnn.modeling.scores import ClassScores, NumberScores, Scores
 from xlnn.modeling.wording import counted, figure, listed, percent
 
 FEW_ROWS = 30
+FEWEST_OF_A_CLASS = 3  # rows, before it is called hard
 LOPSIDED = 0.75  # the commonest class's share, from which accuracy alone says little
 NOTABLE = 0.01  # a gain in error smaller than this share is no gain, however many rows confirm it
 
@@ -55,7 +56,7 @@ def _leaks(run: Run, finding: Finding) -> Iterator[Sentence]:
         guilty, kin = (listed([names[at] for at in part], 20) for part in (leak.columns, leak.neighbours))
         yield Sentence(
             f'{guilty} may give away "{finding.reading.name}". {leak.how}'
-            + (f" The same kind of flag lies beside them in {kin}." if kin else "")
+            + (f" Look at {kin} too: the same kind of flag, right beside them." if kin else "")
             + f" If {subject} not known before the outcome is, the figures below are too good to be true:"
             f" ignore {them} and train again.",
             warning=True,
@@ -109,21 +110,18 @@ def _target(evidence: Evidence, finding: Finding) -> Iterator[Sentence]:
         text += f" On new rows like these, its {likely} (95% confidence)."
     yield Sentence(text)
     if better := beats(scores, constant):
-        comparison = f"That is clearly better than {simple}."
+        yield Sentence(f"That is clearly better than {simple}.")
     else:
         relation = "worse than" if beats(constant, scores) else "not clearly better than"
         yield Sentence(f"That is {relation} {simple}.", warning=True)
-        comparison = ""
     if finding.linear:
         rival = f"{linear} ({_headline(finding.linear)})"
         if beats(finding.linear, scores):
-            comparison += f" Plain {rival} does better than the model."
+            yield Sentence(f"Plain {rival} does better than the model.", warning=True)
         elif beats(scores, finding.linear):
-            comparison += f" It {'also beats' if better else 'does beat'} {rival}."
+            yield Sentence(f"It {'also beats' if better else 'does beat'} {rival}.")
         else:
-            comparison += f" These rows show no clear difference from {rival}."
-    if comparison:
-        yield Sentence(comparison.strip(), warning=bool(finding.linear and beats(finding.linear, scores)))
+            yield Sentence(f"These rows show no clear difference from {rival}.")
     if isinstance(scores, ClassScores):
         yield from _rare_classes(finding, scores)
 
@@ -135,24 +133,24 @@ def _headline(scores: Scores) -> str:
 
 
 def _rare_classes(finding: Finding, scores: ClassScores) -> Iterator[Sentence]:
+    """What the accuracy hides."""
     sizes, found = scores.counts[:-1].sum(axis=1), scores.counts.diagonal()
     labels = list(map(label_text, finding.reading.labels))
     if absent := [labels[at] for at in np.flatnonzero(sizes == 0)]:
-        yield Sentence(f"No row of {listed(absent, 5)} is among them, so how well that is found is unknown.")
-    if not sizes.any():
-        return
-    recall = metrics.recall(scores.counts)
-    worst = int(np.nanargmin(recall))
+        yield Sentence(f"These rows hold no case of {listed(absent, 5)}, so that is untested.")
     if scores.classes == 2 and not absent and sizes.max() >= LOPSIDED * sizes.sum():
-        worst = int(sizes.argmin())
-    elif recall[worst] >= 0.5 * scores.figures["accuracy"]:
-        return
+        worst, role = int(sizes.argmin()), "rarer"
+    else:
+        recall = np.where(sizes >= FEWEST_OF_A_CLASS, metrics.recall(scores.counts), 1)
+        worst, role = int(recall.argmin()), "hardest"
+        if recall[worst] >= 0.5 * scores.figures["accuracy"]:
+            return
     alarms = int(scores.counts[:, worst].sum() - found[worst])
     yield Sentence(
-        f'Accuracy hides how it does on "{labels[worst]}": it finds {found[worst]:,} of '
-        f"{counted(int(sizes[worst]), 'such row')} ({percent(recall[worst])}), "
-        f"with {counted(alarms, 'false alarm')}.",
-        warning=bool(recall[worst] < 0.5),
+        f'Of the {role} class, "{labels[worst]}", it finds {found[worst]:,} of '
+        f"{counted(int(sizes[worst]), 'row')} "
+        f"({percent(found[worst] / sizes[worst])}), with {counted(alarms, 'false alarm')}.",
+        warning=bool(2 * found[worst] < sizes[worst]),
     )
 
 
@@ -200,10 +198,10 @@ def _goals(run: Run, evidence: Evidence, findings: Sequence[Finding]) -> Iterato
 def _cautions(run: Run, evidence: Evidence) -> Iterator[Sentence]:
     if evidence.basis != "training" and len(evidence.rows) < FEW_ROWS:
         yield Sentence(f"With only {rows_text(evidence)}, every figure here is rough.")
-    if run.scored.settings.resume and evidence.basis != "training":
+    left_out = {"column": run.dataset.left_out_columns, "row": run.dataset.left_out_rows}
+    if counts := [counted(len(items), noun) for noun, items in left_out.items() if items]:
         yield Sentence(
-            f"Training continued from a saved model. If that had learned from any of these {evidence.basis} "
-            "rows, the figures are too good."
+            f"Training left out {' and '.join(counts)}. The end of the report says which, and why."
         )
     if was_refitted(run):
         yield Sentence(

@@ -143,7 +143,9 @@ class Page:
             [replace(theme.HEADER, align=align, wrap=at < last) for at, align in enumerate(aligns)],
         )
         for too_long, run in groupby(rows, key=lambda row: text_width(str(row[-1])) > room):
-            for at in range(self.rows(list(run), [*styles, Style(wrap=too_long)], room).top, self.row):
+            for at in range(
+                self.rows(list(run), [*styles, Style(align="left", wrap=too_long)], room).top, self.row
+            ):
                 if too_long:
                     self.sheet.merged.append(Area(at, last + 1, 1, len(self.widths) - last))
 

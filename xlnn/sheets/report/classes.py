@@ -29,8 +29,10 @@ def add_classes(page: Page, finding: Finding, scores: ClassScores, cutoff: float
     labels = list(map(label_text, finding.reading.labels))
     lines, order = _class_lines(labels, scores), np.arange(len(labels))
     if is_crowded(finding):
-        order = np.argsort(metrics.f1(scores.counts), kind="stable")[:MOST_SHOWN]
-        page.section(f"The {MOST_SHOWN} hardest of {len(labels):,} classes")
+        counts = scores.counts
+        mistakes = counts.sum(axis=0) + counts[:-1].sum(axis=1) - 2 * counts.diagonal()
+        order = np.argsort(-mistakes, kind="stable")[:MOST_SHOWN]
+        page.section(f"The {MOST_SHOWN} classes with the most mistakes, of {len(labels):,}")
     else:
         page.section("Each class")
     page.table(HEADER, [lines[at] for at in order], STYLES)
@@ -49,7 +51,7 @@ def add_classes(page: Page, finding: Finding, scores: ClassScores, cutoff: float
         page.section("Confusion matrix")
         rows = _confusion_lines(labels, scores, zero=0)
         area = page.table(["Actual ↓   Predicted →", *labels], rows, [NAME, *[CELL] * len(labels)])
-        _shade(page.sheet, Area(area.top, 2, area.rows, len(labels)))
+        _shade(page.sheet, Area(area.top, 2, area.rows, len(labels)), scores)
     second = _cutoff_chart(page, labels, scores) if scores.classes == 2 else _class_chart(page, lines, order)
     page.charts([*_roc_chart(page, labels, scores), second])
 
@@ -75,7 +77,7 @@ def classes_sheet(sheet: Sheet, findings: Sequence[Finding]) -> Sheet:
             [[*line, *count[1 : most + 1]] for line, count in zip(lines, counts, strict=False)],
             [*STYLES, *[replace(CELL, border=None)] * len(labels[:most])],
         )
-        _shade(sheet, Area(area.top, 1 + len(HEADER), area.rows, len(labels[:most])))
+        _shade(sheet, Area(area.top, 1 + len(HEADER), area.rows, len(labels[:most])), finding.model)
         page.row += 1
     sheet.freeze, sheet.gridlines = (3 if len(findings) == 1 else 1, 2), True
     return sheet
@@ -94,8 +96,11 @@ def _confusion_lines(labels: Sequence[str], scores: ClassScores, zero: int | Non
     return [[name, *(count or zero for count in counts)] for name, counts in rows]
 
 
-def _shade(sheet: Sheet, area: Area) -> None:
-    sheet.shadings.append(Shading(area, theme.WHITE, "#7FB2E0"))
+def _shade(sheet: Sheet, area: Area, scores: ClassScores) -> None:
+    """Darkest from a middling class's size on, so that one large class does not bleach the rest."""
+    sizes = scores.counts.sum(axis=1)
+    darkest = float(np.quantile(sizes[sizes > 0], 0.5, method="lower"))
+    sheet.shadings.append(Shading(area, theme.WHITE, "#7FB2E0", limits=(0, darkest)))
 
 
 def _add_mistakes(page: Page, labels: Sequence[str], scores: ClassScores) -> None:
@@ -173,4 +178,4 @@ def _class_chart(page: Page, lines: Sequence[Sequence[Value]], order: metrics.In
 
 
 def _share_axis(title: str) -> Axis:
-    return Axis(title, low=0, high=1, number="0%")
+    return Axis(title, low=0, high=1, number="0%", step=0.2)

@@ -100,10 +100,10 @@ def _gallery(page: Page, pictures: Sequence[Picture], low: str, high: str, middl
     if not pictures:
         return
     side = max(pictures[0].cells.shape)
-    step, zoom = math.ceil(side / LONGEST_SIDE), max((SLOT - 1) // side, 1)
+    step, zoom = math.ceil(side / LONGEST_SIDE), max(SLOT // side, 1)
     grids = [picture.cells[::step, ::step].repeat(zoom, axis=0).repeat(zoom, axis=1) for picture in pictures]
     height, width = grids[0].shape
-    grids, slot = grids[: MOST_CELLS // (height * width)], max(width + 1, SLOT)
+    grids, slot = grids[: MOST_CELLS // (height * width)], max(width, SLOT) + 1
     top, across = page.row + 1, COLUMNS // slot
     for first in range(0, len(grids), across):
         page.row += 1

@@ -8,6 +8,7 @@ from xlnn.data.cells import label_text
 from xlnn.data.dataset import Dataset
 from xlnn.data.dates import from_serial
 from xlnn.data.preparation import Prepared
+from xlnn.data.reading import Reading
 from xlnn.modeling.assessment import Assessment
 from xlnn.modeling.findings import MOST_DETAILED, Finding
 from xlnn.modeling.images import image_shape
@@ -18,6 +19,7 @@ from xlnn.modeling.scores import ClassScores
 from xlnn.modeling.wording import counted, figure, listed
 from xlnn.sheets import theme
 from xlnn.sheets.layout import NAME, SERIES, Page, fitted_axis, shortened
+from xlnn.sheets.report.numbers import value_axis
 from xlnn.sheets.sheet import Axis, Chart, Plot, Value
 
 MOST_BARS = 10
@@ -26,7 +28,10 @@ MOST_LISTED = 10_000  # left-out rows
 
 def add_reliance(page: Page, assessment: Assessment, finding: Finding) -> None:
     model = assessment.run.scored
-    if image_shape(model):  # the images sheet has a map instead
+    if image_shape(model):
+        page.paragraph(
+            "The images sheet shows the mistakes, the first layer and where the model looks.", theme.NOTE
+        )
         return
     page.section(f'What the model relies on for "{finding.reading.name}"')
     parts = shares(finding.added)
@@ -52,27 +57,24 @@ def add_reliance(page: Page, assessment: Assessment, finding: Finding) -> None:
 def _curve(page: Page, model: Model, finding: Finding, response: Response) -> Chart:
     reading, scores = model.preparation.inputs[response.column].reading, finding.model
     span, name = model.preparation.output_spans[finding.index], shortened(reading.name, 40)
-    outputs = response.outputs[:, span]
+    outputs, points = response.outputs[:, span], response.points.tolist()
+    x, is_column = value_axis(name, response.points, reading), reading.kind == "category" or len(points) == 2
+    if is_column:
+        x, points = Axis(name), [shortened(_shown(point, reading), 20) for point in points]
+
+    # One scale for all of a target's curves, so that a slight effect looks slight.
+    every = np.concatenate([other.outputs[:, span] for other in finding.responses])
     if isinstance(scores, ClassScores):
         moved = np.argsort(-np.ptp(outputs, axis=0), kind="stable")[: len(SERIES)]
         shown = [scores.positive] if scores.classes == 2 else sorted(moved)
         lines = {shortened(label_text(finding.reading.labels[at]), 20): outputs[:, at] for at in shown}
         title = f'Probability of "{next(iter(lines))}"' if len(lines) == 1 else "Probability"
-        y = Axis(title, low=0, high=1 if outputs[:, shown].max() > 0.7 else None, number="0%")
+        highest = max(every[:, shown].max() if scores.classes == 2 else every.max(), 0.05)
+        y = replace(fitted_axis(title, np.array([0, min(highest, 1)])), number="0%")
     else:
-        lines = {"Prediction": outputs[:, 0]}
-        # One scale for all of a target's curves, so that a slight effect looks slight.
-        every = np.concatenate([other.outputs[:, span.start] for other in finding.responses])
-        y = fitted_axis(f"Predicted {shortened(finding.reading.name, 28)}", every)
-
-    points: list[Value] = response.points.tolist()
-    x = fitted_axis(name, response.points)
-    if reading.kind == "date":
-        x = replace(x, number="yyyy-mm-dd")
-    if is_column := reading.kind in ("category", "boolean"):
-        labels = reading.labels or ("no", "yes")
-        points, x = [shortened(label_text(labels[int(point)]), 20) for point in response.points], Axis(name)
-        y = replace(y, low=min(y.low or 0, 0), high=y.high and max(y.high, 0))
+        lines, title = {"Prediction": outputs[:, 0]}, f"Predicted {shortened(finding.reading.name, 20)}"
+        from_zero = is_column and finding.reading.kind != "date"
+        y = value_axis(title, np.append(every, [0] * from_zero), finding.reading)
     across, *ups = page.chart_data(
         [(name, points), *((label, line.tolist()) for label, line in lines.items())]
     )
@@ -120,29 +122,38 @@ def _described(column: Prepared) -> str:
     if column.is_category:
         names = [shortened(label_text(label), 24) for label in reading.labels]
         return f"{len(names):,} categories, each as its own 0 or 1: {listed(names, 5)}."
-
-    def show(value: float) -> str:
-        return f"{from_serial(value):%Y-%m-%d}" if reading.kind == "date" else figure(value, 4)
-
+    low, high, fill = (_shown(value, reading) for value in (column.low, column.high, column.fill))
     if reading.kind == "boolean":
         text = "Yes or no, as 1 or 0"
     else:
-        text = (
-            f"{reading.kind.capitalize()}s from {show(column.low)} to {show(column.high)}{_scaling(column)}"
-        )
+        text = f"{reading.kind.capitalize()}s from {low} to {high}{_scaling(column)}"
     text += f", with {counted(len(column.knots) - 1, 'bin')}" if column.knots else ""
-    return text + (f". A blank counts as {show(column.fill)}, and is flagged." if column.flag_blanks else ".")
+    return text + (f". A blank counts as {fill}, and is flagged." if column.flag_blanks else ".")
+
+
+def _shown(value: float, reading: Reading) -> str:
+    if reading.kind == "number":
+        return _trimmed(value)
+    if reading.kind == "date":
+        return f"{from_serial(value):%Y-%m-%d}"
+    return label_text((reading.labels or ("no", "yes"))[round(value)])
+
+
+def _trimmed(number: float) -> str:
+    text = figure(number, 5)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
 def _scaling(column: Prepared) -> str:
     if (column.center, column.spread) == (0, 1):
         return ", not scaled"
     sign = "−" if column.center >= 0 else "+"
-    return f", scaled as (value {sign} {figure(abs(column.center), 4)}) / {figure(column.spread, 4)}"
+    value = "day number" if column.reading.kind == "date" else "value"
+    return f", scaled as ({value} {sign} {_trimmed(abs(column.center))}) / {_trimmed(column.spread)}"
 
 
 def add_left_out(page: Page, dataset: Dataset) -> None:
-    page.section("What was left out")
+    page.section("What was left out, and other notes" if dataset.notes else "What was left out")
     for note in dataset.notes:
         page.paragraph(note)
     if not dataset.left_out_columns and not dataset.left_out_rows:
@@ -152,8 +163,10 @@ def add_left_out(page: Page, dataset: Dataset) -> None:
         page.remarks(["Column", "Why"], columns, [NAME])
         page.row += 1
     if rows := dataset.left_out_rows:
-        cells = [(address, f"This cell {reason}") for address, reason in rows[:MOST_LISTED]]
-        page.remarks([f"The {counted(len(rows), 'row')} left out, by cell", "Why"], cells, [NAME])
+        cells = [
+            (address, f"{address.rpartition('!')[2]} {reason}") for address, reason in rows[:MOST_LISTED]
+        ]
+        page.remarks([f"Rows left out: {len(rows):,}", "Why"], cells, [NAME])
         if len(rows) > MOST_LISTED:
             page.paragraph(
                 f"The other {len(rows) - MOST_LISTED:,} are those missing from the rows sheet.", theme.NOTE

@@ -1,7 +1,10 @@
 """How far a numeric target's predictions are from the truth."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from xlnn.data.reading import Reading, Values
 from xlnn.modeling.assessment import Assessment
 from xlnn.modeling.evidence import at_most
 from xlnn.modeling.findings import Finding
@@ -11,7 +14,7 @@ from xlnn.modeling.scores import NumberScores
 from xlnn.modeling.wording import figure, percent
 from xlnn.sheets import theme
 from xlnn.sheets.layout import Page, fitted_axis, shortened
-from xlnn.sheets.sheet import Chart, Plot
+from xlnn.sheets.sheet import Axis, Chart, Plot
 
 MOST_DOTS = 500
 
@@ -34,37 +37,35 @@ def add_errors(page: Page, assessment: Assessment, finding: Finding, scores: Num
             ("error", (actual - predicted).tolist()),
         ]
     )
-    ends, zero, above, below = page.chart_data(
-        [
-            ("range", [float(both.min()), float(both.max())]),
-            ("zero", [0.0, 0.0]),
-            ("above", [radius, radius]),
-            ("below", [-radius, -radius]),
-        ]
-    )
-    name = shortened(finding.reading.name, 40)
-    x, rows = fitted_axis(f"Predicted {name}", both), f"{assessment.evidence.basis.capitalize()} rows"
-    guides = [Plot("No error", ends, zero, "line", theme.GREY)]
-    if finding.interval:
-        guides.append(Plot(f"{LEVEL:.0%} interval, top", ends, above, "dashes", theme.ORANGE))
-        guides.append(Plot("bottom", ends, below, "dashes", theme.ORANGE))
-    perfect = Plot("Perfect prediction", ends, ends, "line", theme.GREY)
+    ends = [float(both.min()), float(both.max())]
+    [diagonal] = page.chart_data([("perfect", ends)])
+    rows = f"{assessment.evidence.basis.capitalize()} rows"
+    fit = [
+        Plot(rows, across, up, "dots", theme.BLUE),
+        Plot("Perfect prediction", diagonal, diagonal, "line", theme.GREY),
+    ]
+    residuals = [Plot(rows, across, misses, "dots", theme.BLUE)]
+    if finding.interval:  # one series with a gap, so that the legend names it once
+        band = page.chart_data(
+            [("ends", [*ends, None, *ends]), ("band", [radius, radius, None, -radius, -radius])]
+        )
+        residuals.append(Plot(f"{LEVEL:.0%} prediction interval", band[0], band[1], "dashes", theme.ORANGE))
+
+    name = shortened(finding.reading.name, 26)
+    x, y = (value_axis(f"{word} {name}", both, finding.reading) for word in ("Predicted", "Actual"))
     error = fitted_axis("Actual minus predicted", np.append(actual - predicted, [radius, -radius]))
     page.charts(
         [
-            Chart(
-                "scatter",
-                "Actual against predicted",
-                x,
-                fitted_axis(f"Actual {name}", both),
-                [Plot(rows, across, up, "dots", theme.BLUE), perfect],
-                height=340,
-            ),
-            Chart(
-                "scatter", "Residuals", x, error, [Plot(rows, across, misses, "dots", theme.BLUE), *guides]
-            ),
+            Chart("scatter", "Actual against predicted", x, y, fit, height=340),
+            Chart("scatter", "Residuals", x, error, residuals),
         ]
     )
+
+
+def value_axis(title: str, values: Values, reading: Reading) -> Axis:
+    """For a column's own values."""
+    axis = fitted_axis(title, values)
+    return replace(axis, number="yyyy-mm-dd") if reading.kind == "date" else axis
 
 
 def _add_interval(page: Page, assessment: Assessment, finding: Finding) -> None:

@@ -1,7 +1,5 @@
 """Which sheets a report has, and the order of its sections."""
 
-import numpy as np
-
 from xlnn.modeling.assessment import Assessment
 from xlnn.modeling.findings import MOST_DETAILED
 from xlnn.modeling.images import image_shape
@@ -31,7 +29,10 @@ def report_sheets(assessment: Assessment) -> list[Sheet]:
 
 
 def _report(sheet: Sheet, assessment: Assessment) -> Sheet:
-    largest = len(f"{np.abs(assessment.run.dataset.y).max():,.0f}") + 2
+    errors = [
+        s.figures.get("rmse", 0) for f in assessment.findings for s in (f.model, f.constant, f.linear) if s
+    ]
+    largest = len(f"{max(errors):,.0f}") + 2
     page = Page(sheet, [NAME_WIDTH, *[min(max(FIGURE_WIDTH, largest), WIDEST_FIGURE)] * classes.MOST_SHOWN])
     sheet.freeze, sheet.one_page_wide = (1, 0), True
     page.title(f"Report on {assessment.run.model.name}")

@@ -35,10 +35,7 @@ def rows_sheet(sheet: Sheet, assessment: Assessment) -> Sheet:
         columns += _target_columns(assessment, finding)
     headers, values, styles = zip(*columns, strict=True)
     rows = list(zip(*values, strict=True))
-    samples = [
-        [header, *(cell for cell in cells[:500] if isinstance(cell, str))] for header, cells, _ in columns
-    ]
-    widths = [fitted_width(texts, least=12, most=WIDEST) for texts in samples]
+    widths = [_width(*column) for column in columns]
     for part, first in enumerate(range(0, len(rows), MOST_ROWS - 1)):
         left = part * (len(columns) + 1)
         sheet.add(
@@ -61,13 +58,21 @@ def _target_columns(assessment: Assessment, finding: Finding) -> list[Column]:
             (f"predicted {reading.name}", _picked(labels, predicted), style),
             ("probability", assessment.confidence[:, index].round(6).tolist(), replace(RIGHT, number="0.0%")),
         ]
-    error = replace(RIGHT, number=number_format(finding.model.figures["rmse"] or float(actual.std())))
+    error = replace(RIGHT, number=number_format(finding.error_scale))
     style = replace(RIGHT, number="yyyy-mm-dd") if reading.kind == "date" else error
     return [
         (reading.name, actual.tolist(), style),
         (f"predicted {reading.name}", predicted.tolist(), style),
         ("error", (actual - predicted).tolist(), error),
     ]
+
+
+def _width(header: str, cells: Sequence[Value], style: Style) -> float:
+    """A number that does not fit shows as ####, so there is room for two digits more than a sample has."""
+    decimals = len((style.number or "").partition(".")[2])
+    sample = cells[:: len(cells) // 500 + 1]
+    texts = [f"{cell * 100:,.{decimals}f}" if isinstance(cell, float) else str(cell) for cell in sample]
+    return fitted_width([header, *texts], least=12, most=WIDEST)
 
 
 def _picked(choices: Sequence[Value], indexes: NDArray[np.number]) -> list[Value]:

@@ -27,7 +27,7 @@ def add_scores(page: Page, assessment: Assessment, finding: Finding) -> None:
     page.section(f'Scores for "{finding.reading.name}" on {rows_text(assessment.evidence)}')
     is_number = isinstance(finding.model, NumberScores)
     keys = list(finding.model.figures)
-    styles = [NAME, *(_style(key, finding.model) for key in keys)]
+    styles = [NAME, *(_style(key, finding) for key in keys)]
 
     def line(name: str, scores: Scores) -> list[Value]:
         return [name, *map(known, scores.figures.values())]
@@ -77,12 +77,12 @@ def add_overview(page: Page, assessment: Assessment) -> None:
                     *map(known, [*cells, scores.figures.get("r2", math.nan)]),
                 ]
             ],
-            [NAME, Style(align="right"), *[_style(key, scores)] * len(cells), DECIMALS],
+            [NAME, Style(align="right"), *[_style(key, finding)] * len(cells), DECIMALS],
         )
     page.paragraph(f"The first {MOST_DETAILED} targets follow in detail.", theme.NOTE)
 
 
-def _style(key: str, scores: Scores) -> Style:
+def _style(key: str, finding: Finding) -> Style:
     if key in ("rmse", "mae"):
-        return Style(number=number_format(scores.figures["rmse"]))
+        return Style(number=number_format(finding.error_scale))
     return theme.PERCENT if key.endswith("accuracy") else DECIMALS
