@@ -195,6 +195,19 @@ def test_a_sheet_that_the_user_has_added_to_is_left_as_it_is(host, addition):
     assert '"Model" is protected or holds additions' in host.book.notes[0]
 
 
+def test_formulas_that_show_nothing_are_neither_additions_nor_cover_for_one(host):
+    blank = Formula('=IF(Model!A3,"","")', "")
+    sheet = plain(
+        [[None, blank, Formula('=T(Model!A3:B3)&""', "", Area(0, 2, 1, 2)), ""]], "Sums", "calculator.m"
+    )
+    host.book.put([model(), sheet])
+    host.book.put([model()])
+    sheet = plain([[None, blank]], "Sums", "calculator.m")
+    assert host.book.put([sheet]) == ["Sums"]
+    host.enter("Sums", A1=5)
+    assert host.book.put([sheet]) == ["Sums (2)"]
+
+
 def test_an_edited_weight_is_no_addition(host):
     host.book.put([model()])
     host.enter("Model", A3=100)

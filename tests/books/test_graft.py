@@ -90,6 +90,15 @@ def test_libreoffice_opens_them_all_and_its_copies_are_still_ours(shared, tmp_pa
         assert book.put([model(name="强度"), showcase()]) == ["Model", "Report"]
 
 
+@needs_libreoffice
+def test_a_model_is_found_in_a_format_whose_names_cannot_be_read(tmp_path):
+    [copy] = convert([written(None, tmp_path / "a.xlsx", model(title="Model m"))], tmp_path, "ods")
+    book = FileBook(copy)
+    assert (book.own_sheets(), book.read("nn_m").rows[2]) == ({"model.m": "Model m"}, [0.5, -1.5])
+    assert book.put([model([[3.0]])]) == ["Model m"]
+    assert values(book.save(tmp_path / "b.xlsx"), "Model m")[2] == [3, None]
+
+
 def test_the_look_is_as_described(tmp_path):
     out = written(None, tmp_path / "new.xlsx", model(), showcase())
     assert not faults(out)
@@ -150,11 +159,11 @@ def test_it_opens_at_the_new_sheet_unless_that_would_group_it_with_the_users(tmp
 
 
 def test_formula_results_are_stored_with_their_type(tmp_path):
-    results = [1.5, True, "#N/A", "12", " a<b "]
+    results = [1.5, True, "#N/A", "12", " a<b ", dt.datetime(2024, 1, 2)]
     sheet = plain([[Formula('=IF(1<2,"_x0041_")', result) for result in [*results, "", None]]])
     out = written(None, tmp_path / "new.xlsx", sheet)
-    assert values(out, "Data")[0][:5] == results
-    assert FileBook(out).read("Data!G1").rows[0][0] == NO_RESULT
+    assert values(out, "Data")[0][:6] == results
+    assert FileBook(out).read("Data!H1").rows[0][0] == NO_RESULT
     assert unescape(openpyxl.load_workbook(out)["Data"]["A1"].value) == '=IF(1<2,"_x0041_")'
 
 

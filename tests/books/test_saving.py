@@ -58,6 +58,11 @@ def test_a_link_and_permissions_are_kept(path):
     )
 
 
+def test_a_copy_of_a_private_file_is_private(path):
+    path.chmod(0o400)
+    assert stat.S_IMODE(FileBook(path).save(path.with_name("copy.xlsx")).stat().st_mode) == 0o600
+
+
 def test_a_run_that_is_killed_while_saving_leaves_the_old_file_and_blocks_nobody(path):
     before = path.read_bytes()
     script = """if True:
@@ -244,8 +249,10 @@ def test_the_content_type_follows_the_name(path):
 def test_a_csv_file_becomes_a_sheet_of_numbers_and_text(tmp_path):
     source, out = tmp_path / "sales.csv", tmp_path / "out.xlsx"
     source.write_text("code,price,note\n007,1.5,=1+1\n008,-2,ok\n")
-    book = output_book(out, source)
+    data = FileBook(source)
+    book = output_book(out, data)
     book.put([model(title="Sales")])
+    assert (data.titles(), data.own_sheets()) == (["sales"], {})
     assert titles(book.save(out)) == ["sales", "Sales (2)"]
     assert values(out, "sales") == [["code", "price", "note"], ["007", 1.5, "=1+1"], ["008", -2, "ok"]]
     assert (faults(out), book.notes) == (set(), [])

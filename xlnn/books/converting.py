@@ -4,7 +4,8 @@ from xlnn.books.naming import free_title
 from xlnn.books.ownership import Change
 from xlnn.books.values import Moment
 from xlnn.books.workbook_reader import Reader
-from xlnn.data.cells import MOST_ROWS
+from xlnn.data.cells import MOST_ROWS, Area
+from xlnn.sheets.model_format import MAGIC, defined_name
 from xlnn.sheets.sheet import Sheet
 
 _WIDTHS = (10, 40)  # the narrowest and the widest column, in characters
@@ -24,4 +25,16 @@ def values_copy(reader: Reader, notes: list[str]) -> Change:
             longest = max((len(str(cell)) for cell in cells if isinstance(cell, str | Moment)), default=0)
             sheet.widths[column] = min(max(longest + 2, _WIDTHS[0]), _WIDTHS[1])
         change.written[free_title(title, change.written)] = sheet
+    change.names.update(model_names(reader))
     return change
+
+
+def model_names(reader: Reader) -> dict[str, str]:
+    """The names that a workbook's model sheets would have. They cannot be read from .xls, .xlsb or .ods."""
+    names = {}
+    for title in reader.titles() if reader.format == "other" else ():
+        grid = reader.sheet(title)
+        if grid.rows and grid.rows[0][0] == MAGIC:
+            area = Area(grid.top, grid.left, len(grid.rows), len(grid.rows[0]))
+            names[defined_name(title.removeprefix("Model "))] = "=" + area.address(title, fixed=True)
+    return names

@@ -9,13 +9,15 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from xlnn.books import saving
-from xlnn.books.converting import values_copy
+from xlnn.books.converting import model_names, values_copy
 from xlnn.books.ownership import Change, OwningBook
 from xlnn.books.workbook_reader import Reader
 from xlnn.books.xlsx.mentions import is_referred_to
 from xlnn.books.xlsx.package import Package
 from xlnn.books.xlsx.workbook import Workbook
+from xlnn.data.cells import Area
 from xlnn.data.grid import Grid
+from xlnn.data.packed import EMPTY
 from xlnn.errors import BookError, XlnnError
 from xlnn.settings import Settings
 from xlnn.sheets.sheet import Sheet
@@ -51,7 +53,8 @@ class FileBook(OwningBook):
         return self._reader.titles() if self._tabs() else []
 
     def read(self, reference: str) -> Grid:
-        return self._reader.read(reference)
+        names = {} if self._workbook else self._defined()
+        return self._reader.read(names.get(reference, reference))
 
     def put(self, sheets: Sequence[Sheet]) -> list[str]:
         titles = super().put(sheets)
@@ -79,7 +82,7 @@ class FileBook(OwningBook):
                 if book is not self and any(step(book) != result for step, result in self._steps):
                     raise BookError(f"{path.name} has other sheets with the titles that these were given.")
                 content = book._packed(path.suffix.lower())
-                saving.replace(path, content, expected=book._found if book._is_at(path) else None)
+                saving.replace(path, content, book._found if book._is_at(path) else None, like=book.path)
         except (XlnnError, OSError) as error:
             return self._rescue(path, error)
         self.notes += [note for note in book.notes if note not in self.notes]
@@ -201,12 +204,20 @@ class FileBook(OwningBook):
 
     def _defined(self) -> Mapping[str, str]:
         if not self._workbook:
-            return self._reader.names() if self._content is not None else {}
+            return model_names(self._reader) if self._content is not None else {}
         return self._workbook.names()
 
     def _table_names(self) -> Iterable[str]:
         with self._parsing():
             return self._workbook.table_names() if self._workbook else []
+
+    def _filled(self, title: str, area: Area | None) -> int:
+        grid = self._sheet(title)
+        codes = grid.packed().codes
+        if area:
+            top, left = area.top - grid.top, area.left - grid.left
+            codes = codes[max(top, 0) : max(top + area.rows, 0), max(left, 0) : max(left + area.columns, 0)]
+        return int((codes != EMPTY).sum())
 
     def _objects(self, title: str) -> float:
         with self._parsing():

@@ -8,11 +8,11 @@ from typing import Any
 
 from xlnn.books.excel import charts, formatting
 from xlnn.books.excel.native import Native
-from xlnn.books.excel.reading import area_of, is_empty, read_cells
+from xlnn.books.excel.reading import area_of, count_filled, is_empty, read_cells
 from xlnn.books.excel.writing import typed_formula, write_cells, write_values
 from xlnn.books.ownership import Change, OwningBook
 from xlnn.books.references import resolve
-from xlnn.data.cells import MOST_COLUMNS, MOST_ROWS
+from xlnn.data.cells import MOST_COLUMNS, MOST_ROWS, Area
 from xlnn.data.grid import Grid
 from xlnn.errors import BookError
 from xlnn.sheets.sheet import Block, Sheet, Value
@@ -90,6 +90,10 @@ class LiveBook(OwningBook):
                 ranges[table.name] = replace(area, rows=area.rows - table.show_totals).address(page.name)
         return ranges
 
+    def _filled(self, title: str, area: Area | None) -> int:
+        page = self._book.sheets[title]
+        return count_filled(page, area or area_of(page.used_range), self._native)
+
     def _objects(self, title: str) -> float:
         page = self._book.sheets[title]
         if self._native.get(page.api, "ProtectContents"):
@@ -120,18 +124,22 @@ class LiveBook(OwningBook):
                 self._book.sheets[title].delete()
             for page in shown[:1]:
                 page.activate()
+        if self._book.app.calculation == "manual":  # filled rows would go on showing the first row's results
+            for title, sheet in change.written.items():
+                if any(block.filled for block in sheet.blocks):
+                    self._native.call(pages[title].api, "Calculate")
 
     def _page(self, title: str, existing: list[str]) -> Any:
         sheets = self._book.sheets
         return sheets[title] if title in existing else sheets.add(title, after=sheets[len(sheets) - 1])
 
     def _define(self, names: Mapping[str, str | None], hidden: bool) -> None:
-        present = {text.lower(): text for text in self._defined()} if names else {}
+        present = {name.name.lower(): name for name in self._book.names} if names else {}
         for text, formula in names.items():
             if formula is None:
-                self._book.names(present[text.lower()]).delete()
+                present[text.lower()].delete()
             elif text.lower() in present:
-                self._book.names(present[text.lower()]).refers_to = typed_formula(formula)
+                present[text.lower()].refers_to = typed_formula(formula)
             else:
                 name = self._book.names.add(text, typed_formula(formula))
                 self._native.set(name.api, "Visible", not hidden)

@@ -72,6 +72,10 @@ class OwningBook(ABC):
     def _table_names(self) -> Iterable[str]: ...
 
     @abstractmethod
+    def _filled(self, title: str, area: Area | None) -> int:
+        """How many cells of a sheet, or of an area on it, hold a value or a formula."""
+
+    @abstractmethod
     def _objects(self, title: str) -> float:
         """How many charts, pictures, notes and tables a sheet has. Infinite if it is protected."""
 
@@ -207,24 +211,16 @@ class OwningBook(ABC):
 
     def _has_additions(self, claim: _Claim, new: Sheet | None = None) -> bool:
         """Whether the user has put anything of their own on the sheet."""
-        grid, objects = self._sheet(claim.title), self._objects(claim.title)
-        area, filled = claim.area, 0
-        for row, cells in enumerate(grid.rows, grid.top):
-            inside = area.top <= row < area.top + area.rows
-            first, end = max(area.left - grid.left, 0), max(area.left + area.columns - grid.left, 0)
-            here = _filled(cells)
-            if here and (not inside or here > _filled(cells[first:end])):
-                return True
-            filled += here
+        filled, objects = self._filled(claim.title, None), self._objects(claim.title)
+        if filled > self._filled(claim.title, claim.area):
+            return True
         if claim.count is None:
             return objects > 0
         if filled + objects <= claim.count:
             return False
-        return not (new and new.form and objects <= len(new.charts) and _covers(new, grid))
-
-
-def _filled(cells: Sequence[object]) -> int:
-    return len(cells) - cells.count(None) - cells.count("")
+        return not (
+            new and new.form and objects <= len(new.charts) and _covers(new, self._sheet(claim.title))
+        )
 
 
 def _covers(sheet: Sheet, grid: Grid) -> bool:
@@ -243,14 +239,18 @@ def _covers(sheet: Sheet, grid: Grid) -> bool:
 
 
 def _count(sheet: Sheet) -> int:
-    """The filled cells and the charts, as reading the sheet will find them."""
+    """The charts, and the cells that `_filled` will find."""
     rows = sheet.values()
-    blank = sum(
-        value != value or (type(value) is Formula and value.result == "")  # NaN differs from itself
+    arrays = [value.array for row in rows for value in row if type(value) is Formula and value.array]
+    for area in arrays:
+        for row in rows[area.top : area.top + area.rows]:
+            row[area.left : area.left + area.columns] = [True] * area.columns
+    filled = sum(
+        type(value) is Formula or (value is not None and value != "" and value == value)  # NaN is not itself
         for row in rows
         for value in row
     )
-    return sum(map(_filled, rows)) - blank + sum(bool(chart.plots) for chart in sheet.charts)
+    return filled + sum(bool(chart.plots) for chart in sheet.charts)
 
 
 def _mark(change: Change, title: str, sheet: Sheet) -> None:

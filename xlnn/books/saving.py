@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import os
 import secrets
-import stat
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -70,26 +70,25 @@ def turn(path: Path) -> Iterator[None]:
         raise BookError(f"Another run of xlnn is still saving {path.name}.") from None
 
 
-def replace(path: Path, content: bytes, expected: bytes | None) -> None:
+def replace(path: Path, content: bytes, expected: bytes | None, like: Path | None = None) -> None:
     """Write a draft beside the file, then rename it. A link to the file, and its permissions, are kept.
 
-    The file must still hold what is expected, or with None not exist.
+    The file must still hold what is expected, or with None not exist. A new file is as private as `like`.
     """
     real = path.resolve()
     for left in real.parent.glob(_draft_prefix(real) + "*.tmp"):  # by a run that was killed
         with suppress(OSError):
             left.unlink()
     draft = _draft(real)
-    old = real.stat() if real.exists() else None
+    exists = real.exists()
+    mode = 0o600 if exists else (like.stat().st_mode | 0o600) & 0o666 if like and like.exists() else 0o666
     try:
-        with open(
-            draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if old else 0o666)
-        ) as stream:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+            if exists:
+                _take_over(draft, real)
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
-        if old:
-            _take_over(draft, old)
         if real.exists() and real.read_bytes() != expected:
             raise BookError(f"{path.name} was changed by someone else while it was being saved.")
         draft.replace(real)
@@ -112,13 +111,13 @@ def rescue(path: Path, content: bytes) -> Path:
     raise OSError("no folder took the file")
 
 
-def _take_over(draft: Path, old: os.stat_result) -> None:
+def _take_over(draft: Path, old: Path) -> None:
     if hasattr(os, "chown"):
-        for owner in old.st_uid, -1:  # only root may give a file away, but a member may set its group
+        for owner in old.stat().st_uid, -1:  # only root may give a file away, but a member may set its group
             with suppress(OSError):
-                os.chown(draft, owner, old.st_gid)
+                os.chown(draft, owner, old.stat().st_gid)
     with suppress(OSError):  # some drives have no permissions
-        draft.chmod(stat.S_IMODE(old.st_mode))
+        shutil.copystat(old, draft)
 
 
 def _draft_prefix(path: Path) -> str:

@@ -14,7 +14,7 @@ class Formula:
     """The only way to write a formula: a str is always text, whatever it starts with."""
 
     text: str  # with its "=", in English, as a file stores it: with _xlfn. and _xlpm. where Excel wants them
-    result: Label | None = None  # stored, so that previews show it
+    result: Label | dt.date | None = None  # stored, so that previews show it
     array: Area | None = None  # an array formula over this area; the other cells hold their results as values
 
 

@@ -8,7 +8,7 @@ from xlnn.books.excel.native import Color, Constant, Native
 from xlnn.books.look import BORDER
 from xlnn.books.values import Moment, caption, moment_format
 from xlnn.data.cells import Area, column_letter
-from xlnn.sheets.sheet import Block, Bounds, Shading, Sheet, Style
+from xlnn.sheets.sheet import Block, Bounds, Formula, Shading, Sheet, Style, Value
 
 _USUAL_WIDTH = 8.43
 _LIST_SEPARATOR = 5
@@ -79,16 +79,21 @@ def _apply_style(cells: Any, style: Style) -> None:
 
 def format_moments(page: Any, block: Block) -> None:
     """Dates are written as serial numbers, so they need a format where their style has none."""
-    if not any(issubclass(kind, Moment) for kind in {type(value) for row in block.rows for value in row}):
+    kinds = {type(_shown(value)) for row in block.rows for value in row}
+    if not any(issubclass(kind, Moment) for kind in kinds):
         return
     for column, style in enumerate(block.styles):
-        values = [(at, row[column]) for at, row in enumerate(block.rows) if column < len(row)]
+        values = [(at, _shown(row[column])) for at, row in enumerate(block.rows) if column < len(row)]
         numbers = [] if style.number else [(at, v) for at, v in values if not isinstance(v, str | None)]
         for dated, run in groupby(numbers, lambda item: isinstance(item[1], Moment)):
             if dated:
                 formats = {at: moment_format(value) for at, value in run if isinstance(value, Moment)}
                 area = Area(block.top + min(formats), block.left + column, max(formats) - min(formats) + 1)
                 page.range(area.address()).number_format = max(formats.values(), key=len)
+
+
+def _shown(value: Value) -> Value:
+    return value.result if isinstance(value, Formula) else value
 
 
 def lay_out(page: Any, sheet: Sheet, native: Native) -> None:

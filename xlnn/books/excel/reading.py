@@ -31,10 +31,11 @@ def read_cells(page: Any, wanted: Area | None, native: Native) -> Grid:
 
 def is_empty(page: Any, area: Area, native: Native) -> bool:
     """Whether the cells hold nothing: no formula that shows nothing, and no part of a spill or a merge."""
-    return page.range(area.address()).merge_cells is False and not _count(page, area, native)
+    return page.range(area.address()).merge_cells is False and not count_filled(page, area, native)
 
 
-def _count(page: Any, area: Area, native: Native) -> int:
+def count_filled(page: Any, area: Area, native: Native) -> int:
+    """Cells that hold a value or a formula, even one that shows nothing."""
     if native.mac:  # where only the application evaluates
         address = page.range(area.address()).get_address(external=True)
         return int(page.book.app.api.evaluate(name=f"COUNTA({address})"))
@@ -45,9 +46,9 @@ def _trimmed(page: Any, area: Area, native: Native) -> Area:
     """Without the empty rows and columns at its end, to which formatting can stretch a used range."""
 
     def length(most: int, rest: Callable[[int], Area]) -> int:
-        if _count(page, rest(most - 1), native):
+        if count_filled(page, rest(most - 1), native):
             return most
-        return bisect_left(range(most), True, 1, key=lambda at: not _count(page, rest(at), native))
+        return bisect_left(range(most), True, 1, key=lambda at: not count_filled(page, rest(at), native))
 
     rows = length(area.rows, lambda at: Area(area.top + at, area.left, area.rows - at, area.columns))
     columns = length(area.columns, lambda at: Area(area.top, area.left + at, rows, area.columns - at))

@@ -11,16 +11,16 @@ from functools import lru_cache
 from math import isfinite
 from typing import NamedTuple
 
-from xlnn.books.values import Moment, moment_format, serial, storable
+from xlnn.books.values import MOST_CHARACTERS, Moment, cut, moment_format, serial, storable
 from xlnn.books.xlsx.styles import Styles
 from xlnn.books.xlsx.text import escape
-from xlnn.data.cells import CellError, column_letter
+from xlnn.data.cells import Area, CellError, column_letter
 from xlnn.sheets.sheet import Block, Formula, Sheet, Style, Value
 
 _CELLS_PER_CHUNK = 20_000
 _PLAIN = Style()
 _letter = lru_cache(maxsize=None)(column_letter)
-_Column = tuple[str, str, Style]  # a cell's XML before its row number, that after it, and its style
+_Column = tuple[str, str, Style, int]  # a cell's XML before and after its row number, its style and its place
 
 
 class _Open(NamedTuple):
@@ -72,50 +72,61 @@ class _Cells:
     def __init__(self, styles: Styles, date1904: bool) -> None:
         self._styles = styles
         self._date1904 = date1904
-        self._text = lru_cache(maxsize=10_000)(self._constant)  # labels repeat
+        self._array = Area(0, 0, 0, 0)  # of the last array formula, whose other cells are its results
+        self._text = lru_cache(maxsize=10_000)(_inline)  # labels repeat
         self._dated = lru_cache(maxsize=None)(lambda style, code: self._styled(replace(style, number=code)))
 
     def columns(self, block: Block) -> list[_Column]:
         styles = block.styles
         styled = {id(style): self._styled(style) for style in {id(style): style for style in styles}.values()}
         return [
-            (f'<c r="{_letter(at)}', styled[id(style)], style) for at, style in enumerate(styles, block.left)
+            (f'<c r="{_letter(at)}', styled[id(style)], style, at)
+            for at, style in enumerate(styles, block.left)
         ]
 
     def row(self, number: str, values: Sequence[Value], columns: list[_Column]) -> list[str]:
         return [
             f"{start}{number}{styled}><v>{value!r}</v></c>"
             if type(value) is float and isfinite(value)
-            else self._other(start + number, styled, style, value)
-            for value, (start, styled, style) in zip(values, columns, strict=False)
+            else self._other(start + number, styled, style, value, number, at)
+            for value, (start, styled, style, at) in zip(values, columns, strict=False)
         ]
 
     def _styled(self, style: Style) -> str:
         return '"' if style == _PLAIN else f'" s="{self._styles.number(style)}"'
 
-    def _other(self, start: str, styled: str, style: Style, value: Value) -> str:
+    def _other(self, start: str, styled: str, style: Style, value: Value, number: str, at: int) -> str:
+        formula = ""
         if isinstance(value, Formula):
-            return start + styled + self._formula(value)
-        if isinstance(value, Moment) and isinstance(moment := storable(value, self._date1904), Moment):
-            styled = styled if style.number else self._dated(style, moment_format(moment))
-            return f"{start}{styled}><v>{serial(moment, self._date1904)!r}</v></c>"
-        rest = self._text(value) if type(value) is str else self._constant(value)
-        return "" if rest == "/>" and styled == '"' else start + styled + rest
-
-    def _constant(self, value: Value) -> str:
-        value = storable(value, self._date1904)
-        if value is None:
-            return "/>"
-        if isinstance(value, str):
-            space = "" if value == value.strip() else ' xml:space="preserve"'
-            return f' t="inlineStr"><is><t{space}>{escape(value)}</t></is></c>'
+            self._array = value.array or self._array
+            array = f' t="array" ref="{value.array.address()}"' if value.array else ""
+            formula, value = f"<f{array}>{escape(value.text.removeprefix('='))}</f>", value.result
+        if (type(value) is float and isfinite(value)) or (type(value) is int and abs(value) < 2**53):
+            return f"{start}{styled}>{formula}<v>{value!r}</v></c>"
+        if value != "" or not (formula or self._is_in_array(int(number) - 1, at)):
+            value = storable(value, self._date1904)
+        if isinstance(value, Moment):
+            styled = styled if style.number else self._dated(style, moment_format(value))
+            value = serial(value, self._date1904)
+        if value is None and not formula:
+            return "" if styled == '"' else f"{start}{styled}/>"
+        if isinstance(value, str) and value and not formula:
+            return start + styled + self._text(value)
         kind, stored = _stored(value)
-        return f"{kind}>{stored}</c>"
+        return f"{start}{styled}{kind}>{formula}{stored}</c>"
 
-    def _formula(self, formula: Formula) -> str:
-        array = f' t="array" ref="{formula.array.address()}"' if formula.array else ""
-        kind, stored = _stored("" if formula.result == "" else storable(formula.result, self._date1904))
-        return f"{kind}><f{array}>{escape(formula.text.removeprefix('='))}</f>{stored}</c>"
+    def _is_in_array(self, row: int, column: int) -> bool:
+        array = self._array
+        return 0 <= row - array.top < array.rows and 0 <= column - array.left < array.columns
+
+
+def _inline(text: str) -> str:
+    return f' t="inlineStr"><is>{_element("t", cut(text, MOST_CHARACTERS))}</is></c>'
+
+
+def _element(tag: str, text: str) -> str:
+    space = "" if text == text.strip() else ' xml:space="preserve"'
+    return f"<{tag}{space}>{escape(text)}</{tag}>"
 
 
 def _stored(value: Value) -> tuple[str, str]:
@@ -123,8 +134,7 @@ def _stored(value: Value) -> tuple[str, str]:
     if value is None:
         return "", ""
     if isinstance(value, str):
-        space = "" if value == value.strip() else ' xml:space="preserve"'
-        return ' t="str"', f"<v{space}>{escape(value)}</v>"
+        return ' t="str"', _element("v", value)
     if isinstance(value, bool):
         return ' t="b"', f"<v>{value:d}</v>"
     if isinstance(value, CellError):

@@ -8,7 +8,7 @@ from xlnn.books.xlsx.text import escape
 from xlnn.books.xlsx.workbook import Workbook
 
 _RESULT = re.compile(rb"(</f>|<f [^>]*/>)<v[^>]*?(?:/>|>[^<]*</v>)")
-_REFERRING = re.compile(r"(sheet|chart|chartex|pivotcachedefinition|table|ctrlprop)\d*\.xml$")
+_REFERRING = re.compile(r"(sheets|charts|drawings|tables|ctrlprops)/|pivotcachedefinition")
 
 
 def is_referred_to(workbook: Workbook, title: str, change: Change) -> bool:
@@ -20,7 +20,7 @@ def is_referred_to(workbook: Workbook, title: str, change: Change) -> bool:
     ]
     staying = workbook.formulas_of_names(but=[*change.names, *change.markers], outside=change.deleted)
     texts = itertools.chain([escape(" ".join(staying)).encode()], map(package.read, parts))
-    return any(map(wanted.search, texts))
+    return any(map(wanted.search, (text for text in texts if b"!" in text or b'sheet="' in text)))
 
 
 def _mentions(titles: list[str], names: list[str]) -> re.Pattern[bytes]:

@@ -12,7 +12,7 @@ from zipremove import ZIP_DEFLATED, ZipFile
 
 Element = etree._Element
 TYPES = "[Content_Types].xml"
-MOST_PARSED_BYTES = 256 * 2**20  # of one part that lists sheets, styles or links
+MOST_PARSED_BYTES = 64 * 2**20  # of one part that lists sheets, styles or links
 _NO_LINKS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
 
 

@@ -9,6 +9,8 @@ _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
 def escape(text: str) -> str:
+    if text.isprintable() and "_x" not in text:  # nearly always, and several times as fast
+        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return _UNSAFE.sub(lambda found: _ENTITIES.get(found[0]) or f"_x{ord(found[0]):04X}_", text)
 
 
