@@ -1,7 +1,7 @@
 """Turn layers into stages: allocate their buffers, and work out the offsets of their windows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, TypeVar
 
@@ -76,10 +76,7 @@ class Assembly:
                 )
             self.passes_back |= bool(bias.size)
             if layer.activation != "linear":
-                out = self._new_flow(layer.output_shape, self.flow.gradient)
-                self._add(
-                    stages.Activation, stages.ACTIVATION, out, function=ACTIVATIONS.index(layer.activation)
-                )
+                self._add_activation(layer.activation, is_last=layer is layers[-1])
         return Part(
             stages=self.stages,
             stage_count=len(self.stages),
@@ -91,11 +88,10 @@ class Assembly:
     def _for_learning(self, count: int) -> Floats:
         return self.panel if self.gradient is None else zeros(count)
 
-    def _new_flow(self, shape: Shape, gradient: Floats | None = None) -> Flow:
+    def _new_flow(self, shape: Shape) -> Flow:
         pitch = padded(shape[-1])
         size = prod(shape[:-1]) * pitch
-        gradient = self._for_learning(self.capacity * size) if gradient is None else gradient
-        return Flow(shape, pitch, size, zeros(self.capacity * size), gradient)
+        return Flow(shape, pitch, size, zeros(self.capacity * size), self._for_learning(self.capacity * size))
 
     def _add(self, record: type[Kind], kind: int, out: Flow, **fields: Any) -> None:
         x, self.flow = self.flow, out
@@ -157,6 +153,13 @@ class Assembly:
         else:
             d_patches = self._for_learning(self.passes_back * lines * matrix.places * padded(channels))
             self._add(stages.Conv, stages.CONV, out, d_patches=d_patches, **fields)
+
+    def _add_activation(self, name: str, is_last: bool) -> None:
+        """It works in place, unless its slope or the loss needs the sums."""
+        out = self.flow
+        if is_last or name in ("silu", "softplus"):
+            out = replace(out, values=zeros(len(out.values)))
+        self._add(stages.Activation, stages.ACTIVATION, out, function=ACTIVATIONS.index(name))
 
     def _add_border(self, layer: Design) -> None:
         x, area = self.flow, self.flow.shape[:-1]

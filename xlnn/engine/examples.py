@@ -41,7 +41,10 @@ def make_samples(
     if len(inputs) != len(targets):
         raise NetworkError(f"x has {len(inputs):,} rows, but y has {len(targets):,}.")
     order = np.arange(len(inputs), dtype=np.int32)
-    order = order if rows is None else order[np.asarray(rows)].flatten()
+    try:
+        order = order if rows is None else order[np.asarray(rows)].flatten()
+    except IndexError:
+        raise NetworkError(f"rows must be whole numbers from 0 to {len(inputs) - 1:,}.") from None
     copied = zeros(targets.size).reshape(targets.shape)  # the losses read whole vectors, past the last row
     copied[:] = targets
     samples = Samples(x=inputs, y=copied, order=order, count=len(order))

@@ -44,6 +44,7 @@ class Group(Record):
     stop: int
     rate_factor: float
     decay: float
+    sparsity: float
 
 
 class Optimizer(Record):
@@ -120,6 +121,7 @@ class Model(Record):
     output_size: int  # numbers in one row of the last stage
     output_pitch: int  # and in one position
     loss: int
+    huber: float
     task: Task
     signals: Counters  # by which threads share the parts
     threads: int

@@ -1,7 +1,7 @@
 """Loading the compiled kernels.
 
 Numba compiles them once, in a process of its own, to an object file in the user's cache folder. Loading that
-needs only llvmlite, which starts ten times sooner than Numba. The file's name is a hash of the sources and
+needs only llvmlite, which starts far sooner than Numba. The file's name is a hash of the sources and
 the processor, so stale kernels never run.
 """
 
@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 ENTRY, GIVE_WAY = "xlnn_run", "xlnn_give_way"
-NOTICE = "xlnn is compiling its engine for this computer. This happens once, and takes some seconds."
+NOTICE = "xlnn is compiling its engine for this computer. This happens once, and takes a little while."
 _SOURCES = ("kernels/*.py", "job.py", "layout.py", "native.py", "record.py", "stages.py")
 _DIGEST = hashlib.sha256().digest_size
 _loading = threading.Lock()
@@ -86,8 +86,7 @@ def entry() -> Entry:
 def _load() -> tuple[Entry, object]:
     import llvmlite.binding as llvm
 
-    path = cache_file()
-    code = _read(path) or _compile_once(path)
+    code = object_code(cache_file())
     provide_symbols()
     linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target().machine())
     linker.add_object_file(llvm.ObjectFileRef.from_data(code))
@@ -117,13 +116,14 @@ def _read(path: Path) -> bytes | None:
     return code if hashlib.sha256(code).digest() == stored[:_DIGEST] else None
 
 
-def _compile_once(path: Path) -> bytes:
-    """Processes that start together wait for the first one's result."""
+def object_code(path: Path) -> bytes:
+    """Read it, or compile and keep it. Processes that start together wait for the first one's result."""
+    if code := _read(path):
+        return code
     from filelock import FileLock
 
     if sys.stderr:
         print(NOTICE, file=sys.stderr, flush=True)
-    code = None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):

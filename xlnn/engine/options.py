@@ -37,6 +37,8 @@ class Options:
     label_smoothing: float = 0.0
     input_scale_rate: float = 0.0
     input_scale_decay: float = 0.0
+    sparsity: float = 0.0
+    huber: float | None = None
     parallel: bool = True
 
     @property
@@ -53,6 +55,10 @@ _PYTHON_ONLY = (
     ),
     Setting(TRAINING, "number", "Learn a scale per input, at this times the rate.", field="input_scale_rate"),
     Setting(TRAINING, "number", "The weight decay of those scales.", field="input_scale_decay"),
+    Setting(TRAINING, "number", "An L1 pull on the first layer's weights.", field="sparsity"),
+    Setting(
+        TRAINING, "number", "The miss past which squared error turns linear.", at_least=1e-12, field="huber"
+    ),
     Setting(TRAINING, "switch", "Whether a large batch is shared between threads.", field="parallel"),
 )
 _NAMES = {item.name for item in fields(Options)}

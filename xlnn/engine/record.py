@@ -1,5 +1,6 @@
 """Records that Python fills in and the kernels read, each field in one 8-byte slot."""
 
+import ctypes
 from functools import cache
 from typing import TYPE_CHECKING, Any, get_type_hints
 
@@ -17,37 +18,50 @@ class Record:
     The kernels see arrays and records as bare addresses, so a record keeps alive whatever it points to.
     """
 
+    _slots: ctypes.Structure
+
     def __init__(self, **values: object) -> None:
         kind: type = type(self)
-        slots = np.zeros(len(fields(kind)), np.int64)
-        vars(self).update(_integers=slots, _numbers=slots.view(np.float64), _address=slots.ctypes.data)
+        vars(self)["_slots"] = _structure(kind)()
+        self.update(**values)
+
+    def update(self, **values: Any) -> None:
+        slots, held = self._slots, vars(self)
         for name, value in values.items():
-            setattr(self, name, value)
+            if isinstance(value, _POINTED_TO):
+                held[name] = value
+                if isinstance(value, list):
+                    value = held[f"_{name}"] = np.array([item.address for item in value], np.int64)
+                value = value.address if isinstance(value, Record) else value.ctypes.data
+            setattr(slots, name, value)
+
+    @property
+    def address(self) -> int:
+        return ctypes.addressof(self._slots)
 
     if not TYPE_CHECKING:  # so that type checkers still check the field names
 
         def __getattr__(self, name: str) -> Any:
-            if name not in fields(type(self)):
-                raise AttributeError(name)
-            slot, hint = fields(type(self))[name]
-            return vars(self)["_numbers" if hint is float else "_integers"].item(slot)
+            return getattr(self._slots, name)
 
         def __setattr__(self, name: str, value: Any) -> None:
-            slot, hint = fields(type(self))[name]
-            held = vars(self)
-            if hint not in (int, float, bool):
-                held[name] = value
-                if isinstance(value, list):
-                    value = held[f"_{name}"] = np.array([address(item) for item in value], np.int64)
-                value = address(value)
-            held["_numbers" if hint is float else "_integers"][slot] = value
+            self.update(**{name: value})
+
+
+_POINTED_TO = (np.ndarray, Record, list)
 
 
 @cache
 def fields(record: type) -> dict[str, tuple[int, Any]]:
     """Each field's slot and type. A subclass's fields follow its parent's."""
-    return {name: (slot, hint) for slot, (name, hint) in enumerate(get_type_hints(record).items())}
+    hints = [item for item in get_type_hints(record).items() if item[0] != "_slots"]
+    return {name: (slot, hint) for slot, (name, hint) in enumerate(hints)}
 
 
-def address(held: Record | NDArray[Any]) -> int:
-    return int(held.ctypes.data if isinstance(held, np.ndarray) else vars(held)["_address"])
+@cache
+def _structure(record: type) -> type[ctypes.Structure]:
+    slots = [
+        (name, ctypes.c_double if hint is float else ctypes.c_int64)
+        for name, (_, hint) in fields(record).items()
+    ]
+    return type(record.__name__, (ctypes.Structure,), {"_fields_": slots})

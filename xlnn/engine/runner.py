@@ -14,7 +14,6 @@ from xlnn.engine.cost import MOST_PARTS, Cost
 from xlnn.engine.job import Job, Model, Samples, Task
 from xlnn.engine.layout import Design, Floats
 from xlnn.engine.native import entry
-from xlnn.engine.record import address
 
 
 def cores() -> int:
@@ -67,7 +66,7 @@ class Runner:
         self._entry, self._threads = entry(), self.model.threads
 
     def run(self, command: int, number: int = 0) -> float:
-        job = address(self.job)
+        job = self.job.address
         if self._threads == 1:
             return self._entry(job, command, number)
         assisting = []
@@ -84,12 +83,12 @@ class Runner:
 
     def _assist(self, thread: int) -> None:
         """A method, so that the thread keeps the job's memory alive."""
-        self._entry(address(self.job), codes.ASSIST, thread)
+        self._entry(self.job.address, codes.ASSIST, thread)
 
     def run_rows(self, command: int, samples: Samples, start: int, stop: int, factor: float = 0.0) -> float:
         """Returns the rows' summed error."""
         task = self.model.task
-        task.samples, task.start, task.stop, task.factor = samples, start, stop, factor
+        task.update(samples=samples, start=start, stop=stop, factor=factor)
         error = self.run(command)
         task.samples = _NO_SAMPLES  # a waiting runner should not hold on to anyone's data
         return error

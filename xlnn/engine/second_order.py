@@ -33,7 +33,7 @@ class Objective:
         for weights, bias in layout.views(is_real):
             weights[:] = bias[:] = 1
         self.places = np.flatnonzero(is_real)
-        self.decay: Doubles = decay * (self.places < layout.biases_start)
+        self.decay: Doubles = np.where(self.places < layout.biases_start, decay, 0.0)
         self.weights: Doubles = self.parameters[self.places].astype(np.float64)
 
     def move(self, weights: Doubles) -> None:
@@ -83,8 +83,8 @@ class Objective:
 
 
 def search(runner: Runner, layers: Sequence[Design], options: Options) -> Steps:
-    if options.input_scale_rate:
-        raise SettingError("input_scale_rate needs the adam, momentum or sgd optimizer.")
+    if options.input_scale_rate or options.sparsity:
+        raise SettingError("input_scale_rate and sparsity need the adam, momentum or sgd optimizer.")
     objective = Objective(runner, layers, options.weight_decay)
     if options.optimizer == "lm" and len(objective.places) > MOST_LM_WEIGHTS:
         raise SettingError(

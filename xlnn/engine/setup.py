@@ -37,16 +37,16 @@ def set_up(
     cost = Cost(layers)
     parts = cost.parts(batch) if options.parallel else 1
     is_plain = options.optimizer == "sgd" and not (
-        options.weight_decay or options.clip or options.input_scale_rate
+        options.weight_decay or options.sparsity or options.clip or options.input_scale_rate
     )
     in_place = is_plain and parts == 1 and cost.capacity(batch) == batch
     gradients = parameters if in_place else zeros(parts * len(parameters))
     runner = Runner(layers, parameters, batch, parts, gradients, bool(options.input_scale_rate), key)
-    runner.model.loss = loss
+    runner.model.update(loss=loss, huber=options.huber or inf)
     validation.counts_correct = options.stop_validation_accuracy is not None
     validation.threshold = 0.0 if layers[-1].activation in ("tanh", "bipolar") else 0.5
     job = runner.job
-    job.training, job.validation, job.batch_size, job.shuffle = training, validation, batch, options.shuffle
+    job.update(training=training, validation=validation, batch_size=batch, shuffle=options.shuffle)
     if is_stepwise:
         job.optimizer = _optimizer(Layout(layers), len(parameters), options, in_place)
         job.schedule = _schedule(options, options.epochs * ceil(training.count / batch))
@@ -91,8 +91,10 @@ def _with_input_scales(layers: Sequence[Design], parameters: Floats) -> Floats:
 
 
 def _optimizer(layout: Layout, size: int, options: Options, in_place: bool) -> Optimizer:
+    first_stop = next(padded(units) * fan_in for units, fan_in in layout.shapes if units)
     groups = [
-        Group(start=0, stop=layout.biases_start, rate_factor=1, decay=options.weight_decay),
+        Group(start=0, stop=first_stop, rate_factor=1, decay=options.weight_decay, sparsity=options.sparsity),
+        Group(start=first_stop, stop=layout.biases_start, rate_factor=1, decay=options.weight_decay),
         Group(start=layout.biases_start, stop=layout.size, rate_factor=1, decay=0),
     ]
     if scale_rate := options.input_scale_rate:

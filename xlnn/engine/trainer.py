@@ -100,7 +100,9 @@ class Trainer:
         """Go back to the best epoch, unless a run with no validation rows went its full course."""
         self.stop()
         state = self._state
-        if self._job.validation.count or state.stopped in (INTERRUPTED, codes.PATIENCE):
+        if state.stopped == codes.ACCURACY:  # an epoch with a lower error did not reach it
+            state.best_epoch = state.epoch
+        elif self._job.validation.count or state.stopped in (INTERRUPTED, codes.PATIENCE):
             self._runner.model.parameters[:] = state.best
         self.advance(0)
         return self.history
@@ -142,6 +144,7 @@ class Trainer:
             parameters[:] = weights
             errors.append(self._runner.run_rows(codes.SCORE, job.training, 0, job.training.count))
         self._publish()
+        self._network.samples_trained = self._samples_before
         check_finite(job.training, "training")
         if job.validation.count:
             check_finite(job.validation, "validation")

@@ -41,7 +41,7 @@ class Layer:
         if self.kind in POOLS:
             self.stride = self.window
         elif self.kind == "conv":
-            self.stride = self.stride or (1,)
+            self.stride = self.stride if set(self.stride) - {1} else (1,) * max(len(self.input_shape) - 1, 1)
         if problem := self._problem():
             raise NetworkError(problem)
 
@@ -137,34 +137,35 @@ class Layer:
 class Unit:
     """A bias and the weights that go with it. An LSTM unit has a bias and a row of weights for each gate."""
 
-    __slots__ = ("_bias", "_weights")
+    __slots__ = ("_index", "_layer")
 
     def __init__(self, layer: Layer, index: int) -> None:
-        if layer.kind == "lstm":
-            self._weights, self._bias = layer.weights[index :: layer.size], layer.bias[index :: layer.size]
-        else:
-            shape = (*layer.window, -1) if layer.kind == "conv" else (-1,)
-            self._weights, self._bias = layer.weights[index].reshape(shape), layer.bias[index, ...]
+        self._layer, self._index = layer, index
+
+    def _view(self, rows: Floats) -> Floats:
+        return rows[self._index :: self._layer.size] if self._layer.kind == "lstm" else rows[self._index, ...]
 
     @property
     def weights(self) -> Floats:
-        return self._weights
+        weights = self._view(self._layer.weights)
+        return weights.reshape(*self._layer.window, -1) if self._layer.kind == "conv" else weights
 
     @weights.setter
     def weights(self, values: ArrayLike) -> None:
-        _assign(self._weights, values)
+        _assign(self.weights, values)
 
     @property
     def bias(self) -> Any:
         """A number, or an LSTM unit's four."""
-        return self._bias if self._bias.ndim else float(self._bias)
+        bias = self._view(self._layer.bias)
+        return bias if bias.ndim else float(bias)
 
     @bias.setter
     def bias(self, values: ArrayLike) -> None:
-        _assign(self._bias, values)
+        _assign(self._view(self._layer.bias), values)
 
     def __repr__(self) -> str:
-        return f"<Unit with {shape_text(self._weights.shape)} weights>"
+        return f"<Unit with {shape_text(self.weights.shape)} weights>"
 
 
 def _assign(view: Floats, values: ArrayLike) -> None:

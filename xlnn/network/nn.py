@@ -36,7 +36,7 @@ class NN:
         self.initialise()
 
     def _build(self, input_shape: Sequence[int] | int, layers: Sequence[Layer]) -> None:
-        self.layers = tuple(place(input_shape, layers))
+        self.layers: tuple[Layer, ...] = tuple(place(input_shape, layers))
         layout = Layout(self.layers)
         self._parameters = zeros(layout.size)
         for layer, views in zip(self.layers, layout.views(self._parameters), strict=True):
@@ -81,7 +81,8 @@ class NN:
         self._build(self.input_shape, [*kept, *_listed(layer), output])
         for old, new in zip(kept, self.layers, strict=False):
             new.weights, new.bias = old.weights, old.bias
-            old.attach(new.weights, new.bias)  # a caller may still hold it
+            old.attach(new.weights, new.bias)
+        self.layers = (*kept, *self.layers[len(kept) :])  # a caller may still hold them
         rng = np.random.default_rng([self.seed, len(self.layers)])
         for new in self.layers[len(kept) :]:
             initialise(new, rng)

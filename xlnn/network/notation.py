@@ -88,5 +88,6 @@ def _take_option(words: list[str], kind: str) -> tuple[str, object]:
         return "stride", _take_sizes(words, kind, 'a size after "stride"')
     activations = f"an activation ({', '.join(ACTIVATIONS)})"
     allowed = {"dense": activations, "conv": f'{activations}, "stride 2" or "same"', "lstm": '"sequence"'}
-    advice = f"{kind} may end with {allowed[kind]}" if kind in allowed else "Put a comma between layers"
+    is_option = kind in allowed and word not in EXAMPLES
+    advice = f"{kind} may end with {allowed[kind]}" if is_option else "Put a comma between layers"
     raise NetworkError(f'"{word[:60]}" is not understood. {advice}.')

@@ -18,6 +18,9 @@ def optimised_module() -> llvm.ModuleRef:
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration:
             value.linkage = "internal"  # so that LLVM can inline it, and drop Numba's unused error handling
+    for function in module.functions:
+        if not function.is_declaration and b"alwaysinline" not in b" ".join(function.attributes):
+            function.add_function_attribute("noinline")  # a kernel keeps the registers to itself
     exported = module.get_function(entry.native_name)
     exported.linkage, exported.name = "external", ENTRY
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)

@@ -1,29 +1,32 @@
-"""Each loss gives the error at one output position, and stores `factor` times its gradient.
+"""Each loss gives the error at one output position, spread over a vector's lanes, and stores `factor` times its gradient.
 
 Cross-entropy works from the sums before the activation, where it cannot overflow. Its gradient is that of
 those sums, so the backward pass skips the activation.
 """
 
 from xlnn.engine.kernels.activations import peak
-from xlnn.engine.kernels.language import inline, kernel
-from xlnn.engine.kernels.maths import minus_log, softplus
-from xlnn.engine.kernels.vectors import first, load, number, splat, store, total, where
+from xlnn.engine.kernels.language import Vector, inline, kernel
+from xlnn.engine.kernels.maths import clamp, minus_log, softplus
+from xlnn.engine.kernels.vectors import first, load, splat, store, total, where
 from xlnn.engine.layout import LANES, Floats
 
 
 @inline
-def squared(out: Floats, y: Floats, count: int, factor: float, d_out: Floats) -> float:
-    """Half the sum of (out - y) ** 2."""
+def squared(out: Floats, y: Floats, count: int, limit: float, factor: float, d_out: Floats) -> Vector:
+    """Half the sum of (out - y) ** 2. Past the limit, a miss counts in proportion, as Huber proposed."""
     error = splat(0.0)
     for at in range(0, count, LANES):
         miss = where(first(count - at), load(out, at) - load(y, at), 0.0)
-        error += miss * miss
-        store(d_out, at, miss * factor)
-    return 0.5 * number(total(error))
+        slope = clamp(miss, limit)
+        error += slope * (miss - 0.5 * slope)
+        store(d_out, at, slope * factor)
+    return error
 
 
 @inline
-def softmax_entropy(sums: Floats, out: Floats, y: Floats, count: int, factor: float, d_sums: Floats) -> float:
+def softmax_entropy(
+    sums: Floats, out: Floats, y: Floats, count: int, factor: float, d_sums: Floats
+) -> Vector:
     """The sum of -y log(out), where -log(out) = -log(largest out) + largest sum - sum."""
     mass = splat(0.0)
     for at in range(0, count, LANES):
@@ -34,18 +37,20 @@ def softmax_entropy(sums: Floats, out: Floats, y: Floats, count: int, factor: fl
         target = where(first(count - at), load(y, at), 0.0)
         store(d_sums, at, (load(out, at) * mass - target) * factor)
         error += target * (least_surprise + (most - load(sums, at)))
-    return number(total(error))
+    return error
 
 
 @inline
-def sigmoid_entropy(sums: Floats, out: Floats, y: Floats, count: int, factor: float, d_sums: Floats) -> float:
+def sigmoid_entropy(
+    sums: Floats, out: Floats, y: Floats, count: int, factor: float, d_sums: Floats
+) -> Vector:
     """The sum of -y log(out) - (1 - y) log(1 - out)."""
     error = splat(0.0)
     for at in range(0, count, LANES):
         real, x, target = first(count - at), load(sums, at), load(y, at)
         store(d_sums, at, where(real, (load(out, at) - target) * factor, 0.0))
         error += where(real, softplus(x) - target * x, 0.0)
-    return number(total(error))
+    return error
 
 
 @kernel

@@ -11,7 +11,7 @@ LN2_TAIL = LN2 - LN2_HEAD
 
 
 @inline
-def _clamp(x: Vector, limit: float) -> Vector:
+def clamp(x: Vector, limit: float) -> Vector:
     x = where(x > limit, limit, x)
     return where(x < -limit, -limit, x)
 
@@ -33,7 +33,7 @@ def _growth(x: Vector, doublings: Vector) -> Vector:
 @inline
 def exp(x: Vector) -> Vector:
     """It never overflows: x counts as 88 at most."""
-    x = _clamp(x, 88.0)
+    x = clamp(x, 88.0)
     doublings = _doublings(x)
     power = power_of_two(doublings)
     return power * _growth(x, doublings) + power
@@ -46,7 +46,7 @@ def sigmoid(x: Vector) -> Vector:
 
 @inline
 def tanh(x: Vector) -> Vector:
-    x = _clamp(x + x, 40.0)
+    x = clamp(x + x, 40.0)
     doublings = _doublings(x)
     power = power_of_two(doublings)
     above_one = power * _growth(x, doublings) + (power - 1.0)  # exp(2x) - 1, accurate near zero

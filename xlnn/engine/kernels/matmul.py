@@ -1,6 +1,8 @@
 """Matrix products. Every path adds an entry's terms in the same order, so a row's answer never depends on
 the rows beside it."""
 
+from collections.abc import Callable
+
 from xlnn.engine.kernels.language import inline, kernel
 from xlnn.engine.kernels.tiles import (
     REGISTER,
@@ -11,7 +13,7 @@ from xlnn.engine.kernels.tiles import (
     Matrix,
     Rows,
     dot_block,
-    tile,
+    tiles,
     transpose_block,
 )
 from xlnn.engine.kernels.vectors import first, fma, load, padded, splat, store, where
@@ -24,9 +26,6 @@ SMALL = 512  # multiplications for which plain loops beat tiles
 FEW = 6  # rows that do not repay a transposed copy of the weights
 MANY = 24  # rows that repay a compact copy of a block of b
 
-_widest_tile, _wide_tile = tile(WIDEST, 1), tile(WIDE, TALL)
-_register_tile, _narrow_tile = tile(REGISTER, TALLEST), tile(LANES, TALLEST)
-
 
 @inline
 def transposed(a: Matrix) -> Matrix:
@@ -38,37 +37,42 @@ def _from(rows: Rows, row: int, column: int) -> Rows:
     return Rows(rows.data[row * rows.pitch + column :], rows.pitch)
 
 
+def _strips(tile_width: int, tallest: int) -> Callable[[Matrix, Rows, int, int, Rows, Rows], None]:
+    """A kernel that does a range of columns with tiles of one width, a strip of rows at a time."""
+    multiply_strip = tiles(tile_width, tallest)
+
+    @kernel
+    def multiply(a: Matrix, b: Rows, left: int, right: int, start: Rows, out: Rows) -> None:
+        row = 0
+        while row < a.height:
+            rest = a.height - row
+            height = rest if rest <= tallest else min(tallest, (rest + 1) >> 1)  # never leave a sliver
+            strip = Matrix(a.data, a.rows[row:], a.columns, height, a.width)
+            multiply_strip(
+                strip, _from(b, 0, left), right - left, _from(start, row, left), _from(out, row, left)
+            )
+            row += height
+
+    return multiply
+
+
+_widest, _wide = _strips(WIDEST, 1), _strips(WIDE, TALL)
+_narrow = _strips(LANES, TALLEST)
+_middling = _strips(REGISTER, TALLEST) if REGISTER > LANES else _narrow
+
+
 @inline
-def _multiply_strip(a: Matrix, b: Rows, width: int, start: Rows, out: Rows) -> None:
-    """For `a` no taller than a tile."""
-    column = 0
-    while column < width:
-        b_part, start_part, out_part = _from(b, 0, column), _from(start, 0, column), _from(out, 0, column)
-        if a.height == 1 and width - column >= WIDEST:
-            _widest_tile(a, b_part, start_part, out_part)
-            column += WIDEST
-        elif width - column >= WIDE:
-            _wide_tile(a, b_part, start_part, out_part)
-            column += WIDE
-        elif REGISTER > LANES and width - column >= REGISTER:
-            _register_tile(a, b_part, start_part, out_part)
-            column += REGISTER
-        else:
-            _narrow_tile(a, b_part, start_part, out_part)
-            column += LANES
-
-
-@kernel
 def _multiply_block(a: Matrix, b: Rows, width: int, start: Rows, out: Rows) -> None:
-    """For `b` that fits in the nearest cache."""
-    tallest = TALL if width >= WIDE else TALLEST
-    row = 0
-    while row < a.height:
-        left = a.height - row
-        height = left if left <= tallest else min(tallest, (left + 1) >> 1)  # never leave a sliver
-        strip = Matrix(a.data, a.rows[row:], a.columns, height, a.width)
-        _multiply_strip(strip, b, width, _from(start, row, 0), _from(out, row, 0))
-        row += height
+    """For `b` that fits in the nearest cache. Each width of tile takes what the wider ones leave."""
+    done = width & -WIDEST if a.height == 1 else 0
+    if done:
+        _widest(a, b, 0, done, start, out)
+    if width & -WIDE > done:
+        _wide(a, b, done, width & -WIDE, start, out)
+    if width & -REGISTER > width & -WIDE:
+        _middling(a, b, width & -WIDE, width & -REGISTER, start, out)
+    if width > width & -REGISTER:
+        _narrow(a, b, width & -REGISTER, width, start, out)
 
 
 @kernel
@@ -117,10 +121,12 @@ def add_gradients(weights: Weights, x: Matrix, d_out: Rows, d_bias: Floats) -> N
     gradient = Rows(weights.gradient, width)
     matmul(transposed(x), d_out, width, gradient, gradient, weights.panel)
     for j in range(0, width, LANES):
-        total = splat(0.0)
-        for i in range(x.height):
-            total += load(d_out.data, i * d_out.pitch + j)
-        store(d_bias, j, load(d_bias, j) + total)
+        column, pitch = d_out.data[j:], d_out.pitch
+        even, odd = load(column, (x.height - 1) * pitch) if x.height & 1 else splat(0.0), splat(0.0)
+        for i in range(1, x.height, 2):  # two sums, so that neither waits for the other
+            even += load(column, (i - 1) * pitch)
+            odd += load(column, i * pitch)
+        store(d_bias, j, load(d_bias, j) + (even + odd))
 
 
 @kernel

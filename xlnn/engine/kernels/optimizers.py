@@ -4,6 +4,7 @@ from math import sqrt as scalar_sqrt
 
 from xlnn.engine.job import UPDATE_RULES, Model, Optimizer
 from xlnn.engine.kernels.language import Vector, inline, kernel
+from xlnn.engine.kernels.maths import clamp
 from xlnn.engine.kernels.vectors import load, number, splat, sqrt, store, total
 from xlnn.engine.layout import LANES, Floats
 
@@ -68,6 +69,13 @@ def _adam(model: Model, optimizer: Optimizer, start: int, stop: int, rate: float
         store(weights, at, keep * load(weights, at) - step * mean / (sqrt(variance) + epsilon))
 
 
+@inline
+def _sparsify(weights: Floats, start: int, stop: int, distance: float) -> None:
+    """Move each weight toward zero, and no further."""
+    for at in range(start, stop, LANES):
+        store(weights, at, load(weights, at) - clamp(load(weights, at), distance))
+
+
 @kernel
 def update(model: Model, optimizer: Optimizer, start: int, stop: int) -> None:
     """Update this run of the parameters. Weight decay is decoupled from the gradient, as in AdamW."""
@@ -82,3 +90,5 @@ def update(model: Model, optimizer: Optimizer, start: int, stop: int) -> None:
             _momentum(model, optimizer, low, high, rate, keep)
         else:
             _descend(model, optimizer, low, high, rate, keep)
+        if group.sparsity:
+            _sparsify(model.parameters, low, high, rate * group.sparsity)

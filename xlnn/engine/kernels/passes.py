@@ -3,16 +3,16 @@
 from xlnn.engine import stages
 from xlnn.engine.job import LEARN, PREDICT, SCORE, SOFTMAX_ENTROPY, SQUARED, Model, Part
 from xlnn.engine.kernels import activations, border, conv, dense, dropout, input_scale, losses, lstm, pooling
-from xlnn.engine.kernels.language import inline, kernel, view_as
+from xlnn.engine.kernels.language import Vector, inline, kernel, view_as
 from xlnn.engine.kernels.system import prefetch
-from xlnn.engine.kernels.vectors import clear, copy, padded
+from xlnn.engine.kernels.vectors import clear, copy, number, padded, splat, total
 from xlnn.engine.stages import Stage
 
 as_dense, as_conv, as_lstm = view_as(stages.Dense), view_as(stages.Conv), view_as(stages.Lstm)
 as_activation, as_dropout = view_as(stages.Activation), view_as(stages.Dropout)
 as_pool, as_border, as_scale = view_as(stages.Windowed), view_as(stages.Border), view_as(stages.InputScale)
 
-LOOK_AHEAD = 4  # rows
+LOOK_AHEAD = 16  # rows
 
 
 @kernel
@@ -85,9 +85,10 @@ def _store_outputs(model: Model, last: Stage, start: int, rows: int) -> None:
 
 
 @inline
-def _compare(model: Model, part: Part, last: Stage, start: int, rows: int) -> None:
+def _compare(model: Model, part: Part, last: Stage, start: int, rows: int) -> Vector:
     """Add up the rows' errors, and leave their gradient in the last stage."""
     task, samples, channels = model.task, model.task.samples, last.channels
+    errors = splat(0.0)
     for row in range(rows):
         sample = samples.order[start + row]
         weight = samples.weights[sample] if samples.weighted else 1.0
@@ -96,14 +97,15 @@ def _compare(model: Model, part: Part, last: Stage, start: int, rows: int) -> No
             at = (row * last.positions + position) * padded(channels)
             out, y = last.out[at:], samples.y[sample * model.outputs + position * channels :]
             if model.loss == SQUARED:
-                error = losses.squared(out, y, channels, factor, last.d_out[at:])
+                error = losses.squared(out, y, channels, model.huber, factor, last.d_out[at:])
             elif model.loss == SOFTMAX_ENTROPY:
                 error = losses.softmax_entropy(last.x[at:], out, y, channels, factor, last.d_x[at:])
             else:
                 error = losses.sigmoid_entropy(last.x[at:], out, y, channels, factor, last.d_x[at:])
-            part.error += weight * error
+            errors += weight * error
             if samples.counts_correct:
                 part.correct += losses.is_correct(out, y, channels, samples.threshold)
+    return errors
 
 
 @kernel
@@ -118,9 +120,10 @@ def run_rows(model: Model, part: Part, start: int, stop: int) -> None:
         if command == PREDICT:
             _store_outputs(model, last, start, rows)
         else:
-            _compare(model, part, last, start, rows)
-        if command != PREDICT and command != SCORE:
-            _backward(part, part.stage_count - (model.loss != SQUARED), rows, command == LEARN)
+            errors = _compare(model, part, last, start, rows)
+            if command != SCORE:
+                _backward(part, part.stage_count - (model.loss != SQUARED), rows, command == LEARN)
+            part.error += number(total(errors))
         start += rows
 
 

@@ -7,9 +7,22 @@ from xlnn.engine.job import CLAIMS, FINISHED, GATHER, OPEN, SPACING, TURN, UPDAT
 from xlnn.engine.kernels.language import inline, kernel
 from xlnn.engine.kernels.optimizers import gather, update
 from xlnn.engine.kernels.passes import run_rows
-from xlnn.engine.kernels.system import claim, give_way, increment, observe
+from xlnn.engine.kernels.system import claim, give_way, increment, observe, relax
+from xlnn.engine.record import Counters
 
 LINE = 16  # numbers in a cache line, which two threads should not share
+SPINS = 200
+
+
+@inline
+def _wait_for(signals: Counters, at: int, wanted: int) -> bool:
+    """Watch a signal for a few microseconds, and then offer this core to other work."""
+    for _ in range(SPINS):
+        if observe(signals, at) >= wanted:
+            return True
+        relax()
+    give_way()
+    return False
 
 
 @inline
@@ -17,7 +30,7 @@ def _cut(count: int, parts: int, index: int) -> int:
     return count * index // parts if parts > 1 else count * index
 
 
-@kernel
+@inline
 def _do_part(job: Job, index: int) -> None:
     model, task = job.model, job.model.task
     part, parts = model.parts[index], model.part_count
@@ -57,8 +70,8 @@ def share(job: Job, command: int) -> None:
         return
     increment(signals, TURN)
     _do_free_parts(job, 0, signals[TURN])
-    while observe(signals, FINISHED) < signals[TURN] * model.part_count:
-        give_way()
+    while not _wait_for(signals, FINISHED, signals[TURN] * model.part_count):
+        pass
 
 
 @inline
@@ -78,9 +91,6 @@ def assist(job: Job, thread: int) -> None:
     """What the other threads run for as long as the job is open."""
     signals, seen = job.model.signals, 0
     while observe(signals, OPEN):
-        turn = observe(signals, TURN)
-        if turn == seen:
-            give_way()
-        else:
-            _do_free_parts(job, thread, turn)
-            seen = turn
+        if _wait_for(signals, TURN, seen + 1):
+            seen = observe(signals, TURN)
+            _do_free_parts(job, thread, seen)

@@ -59,6 +59,13 @@ def claim(builder: Builder, counters: Counters, at: int, turn: int) -> bool:
 
 
 @primitive
+def relax(builder: Builder) -> None:
+    """Tell the processor that this loop is only waiting."""
+    if _IS_X86:
+        call(builder, "llvm.x86.sse2.pause", ir.VoidType())
+
+
+@primitive
 def give_way(builder: Builder) -> None:
     """Let another thread have this core."""
     call(builder, GIVE_WAY, INT32)

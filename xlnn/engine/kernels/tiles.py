@@ -46,35 +46,41 @@ def _offset(builder: Builder, table: Any, index: Any) -> Any:
     return builder.sext(builder.load(builder.gep(table, [index])), INT64)
 
 
-def _emit_tile(builder: Builder, a: Any, b: Any, start: Any, out: Any, height: int, width: int) -> None:
+def _emit_tiles(
+    builder: Builder, a: Any, b: Any, width: Any, start: Any, out: Any, shape: tuple[int, int]
+) -> None:
+    height, tile_width = shape
     data, rows, columns, _, depth = unpack_tuple(builder, a)
-    kind = ir.VectorType(FLOAT, min(width, REGISTER))
-    starts = range(0, width, kind.count)
+    kind = ir.VectorType(FLOAT, min(tile_width, REGISTER))
     a_rows = [builder.gep(data, [_offset(builder, rows, INT64(i))]) for i in range(height)]
-    sums = {(i, j): alloca_once_value(builder, kind(None)) for i in range(height) for j in starts}
-    with for_range(builder, depth) as k:
-        column = _offset(builder, columns, k.index)
-        b_row = {j: read(builder, _row(builder, b, k.index), INT64(j), kind) for j in starts}
-        for i, a_row in enumerate(a_rows):
-            entry = broadcast(builder, builder.load(builder.gep(a_row, [column])), kind.count)
-            for j in starts:
-                builder.store(multiply_add(builder, entry, b_row[j], builder.load(sums[i, j])), sums[i, j])
-    for (i, j), cell in sums.items():
-        before = read(builder, _row(builder, start, INT64(i)), INT64(j), kind)
-        write(builder, _row(builder, out, INT64(i)), INT64(j), builder.fadd(before, builder.load(cell)))
+    with for_range_slice(builder, INT64(0), width, INT64(tile_width)) as (left, _):
+        lefts = [builder.add(left, INT64(j)) for j in range(0, tile_width, kind.count)]
+        sums = [[alloca_once_value(builder, kind(None)) for _ in lefts] for _ in a_rows]
+        with for_range(builder, depth) as k:
+            column = _offset(builder, columns, k.index)
+            b_row = [read(builder, _row(builder, b, k.index), j, kind) for j in lefts]
+            for a_row, cells in zip(a_rows, sums, strict=True):
+                entry = broadcast(builder, builder.load(builder.gep(a_row, [column])), kind.count)
+                for piece, cell in zip(b_row, cells, strict=True):
+                    builder.store(multiply_add(builder, entry, piece, builder.load(cell)), cell)
+        for i, cells in enumerate(sums):
+            for j, cell in zip(lefts, cells, strict=True):
+                before = read(builder, _row(builder, start, INT64(i)), j, kind)
+                write(builder, _row(builder, out, INT64(i)), j, builder.fadd(before, builder.load(cell)))
 
 
-def tile(width: int, tallest: int) -> Callable[[Matrix, Rows, Rows, Rows], None]:
-    """An operation that sets `width` columns of out = start + a @ b, for `a` of up to `tallest` rows."""
+def tiles(tile_width: int, tallest: int) -> Callable[[Matrix, Rows, int, Rows, Rows], None]:
+    """An operation for out = start + a @ b, where `a` has up to `tallest` rows and b is whole tiles wide."""
 
-    def emit(builder: Builder, a: Matrix, b: Rows, start: Rows, out: Rows) -> None:
+    def emit(builder: Builder, a: Matrix, b: Rows, width: int, start: Rows, out: Rows) -> None:
+        builder.assume(builder.icmp_signed(">", builder.extract_value(a, 4), INT64(0)))
         done = builder.append_basic_block()
         by_height = builder.switch(builder.extract_value(a, 3), done)
         for height in range(1, tallest + 1):
             case = builder.append_basic_block()
             by_height.add_case(INT64(height), case)
             builder.position_at_end(case)
-            _emit_tile(builder, a, b, start, out, height, width)
+            _emit_tiles(builder, a, b, width, start, out, (height, tile_width))
             builder.branch(done)
         builder.position_at_end(done)
 
