@@ -92,6 +92,13 @@ class Preparation:
         """What the networks should answer for these targets."""
         return _encode(self.targets, self.output_spans, values)
 
+    def decode(self, outputs: Values) -> Values:
+        """Turn the networks' outputs for numeric targets into the user's units, in place."""
+        for target, span in zip(self.targets, self.output_spans, strict=True):
+            if not target.is_category:
+                outputs[:, span] = target.decode(outputs[:, span])
+        return outputs
+
 
 def _spans(columns: Sequence[Prepared]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(accumulate((column.width for column in columns), initial=0))]

@@ -1,5 +1,7 @@
 """Ridge and logistic regression: the recipe's straight path, and the baseline that a report compares with."""
 
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +11,7 @@ Matrix = NDArray[np.float64]
 Numbers = NDArray[np.floating]
 PENALTIES = np.logspace(-7, 5, 25)
 MOST_STEPS = 150
+MEMORY = 10  # steps that L-BFGS remembers
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,13 @@ def fit_linear(
     return logistic(features, wanted, row_weights) if classes else ridge(features, wanted)
 
 
-def ridge(features: Numbers, wanted: Numbers) -> Linear:
+def ridge(features: Numbers, wanted: Numbers, least_penalty: float = 0) -> Linear:
     """Least squares, with the penalty that has the least leave-one-out error for each output."""
     mean, axes, scores, energy = _principal_axes(features)
     level = wanted.mean(axis=0, dtype=np.float64)
     centered = wanted - level
     along = scores.T @ centered  # (axes, outputs)
-    gains = 1 / (energy[:, None] + PENALTIES)  # (axes, penalties)
+    gains = 1 / (energy[:, None] + np.maximum(PENALTIES, least_penalty))  # (axes, penalties)
     freedom = np.maximum(1 - 1 / len(scores) - scores**2 @ gains, 1e-9)  # (rows, penalties)
     for output in range(wanted.shape[1]):
         misses = (centered[:, output, None] - scores @ (gains * along[:, output, None])) / freedom
@@ -49,8 +52,6 @@ def logistic(
     features: Numbers, wanted: Numbers, row_weights: Numbers | None = None, penalty: float = 1.0
 ) -> Linear:
     """Softmax regression with `penalty` / 2 times the squared weights added to the summed cross-entropy."""
-    from scipy.optimize import minimize
-
     mean, axes, scores, energy = _principal_axes(features)
     rows, classes = wanted.shape
     counts = np.ones((rows, 1)) if row_weights is None else row_weights[:, None]
@@ -67,11 +68,7 @@ def logistic(
         loss = (pull * point**2).sum() / 2 - (counts * wanted * logs).sum()
         return loss, (scaled.T @ (counts * (np.exp(logs) - wanted)) + pull * point).ravel()
 
-    options = {"maxiter": MOST_STEPS, "ftol": 1e-7}
-    found = minimize(
-        loss_and_gradient, np.zeros(len(units) * classes), jac=True, method="L-BFGS-B", options=options
-    )
-    point = found.x.reshape(-1, classes) * units[:, None]
+    point = _minimise(loss_and_gradient, np.zeros(len(units) * classes)).reshape(-1, classes) * units[:, None]
     weights = axes @ point[:-1]
     return Linear(weights, point[-1] - mean @ weights, classes=True)
 
@@ -82,15 +79,43 @@ def log_softmax(sums: Matrix) -> Matrix:
     return logs
 
 
+def _minimise(function: Callable[[Matrix], tuple[float, Matrix]], point: Matrix) -> Matrix:
+    """L-BFGS for a convex function. SciPy's takes many times longer to import than this does to run."""
+    value, gradient = function(point)
+    past: deque[tuple[Matrix, Matrix, float]] = deque(
+        maxlen=MEMORY
+    )  # a step, its change of gradient, their product
+    for _ in range(MOST_STEPS):
+        step, alongs = -gradient, []
+        for moved, change, product in reversed(past):
+            alongs.append(moved @ step / product)
+            step -= alongs[-1] * change
+        if past:
+            step *= past[-1][2] / (past[-1][1] @ past[-1][1])
+        for (moved, change, product), along in zip(past, reversed(alongs), strict=True):
+            step += (along - change @ step / product) * moved
+        while (found := function(point + step))[0] > value + 1e-4 * (gradient @ step) + 1e-12 * value:
+            step /= 2
+        gain, change = value - found[0], found[1] - gradient
+        point, (value, gradient) = point + step, found
+        if gain <= 1e-7 * max(value, 1) or step @ change <= 0:
+            break
+        past.append((step, change, float(step @ change)))
+    return point
+
+
 def _principal_axes(features: Numbers) -> tuple[Matrix, Matrix, Matrix, Matrix]:
     """The mean, the axes (features, axes), each row's place along them, and each axis's sum of squares."""
     mean = features.mean(axis=0, dtype=np.float64)
     centered = features - mean
     if len(centered) < centered.shape[1]:
-        axes = np.linalg.svd(centered, full_matrices=False)[2].T
+        axes = centered.T @ np.linalg.eigh(centered @ centered.T)[1]
+        lengths = np.linalg.norm(axes, axis=0)
+        real = lengths > 1e-6 * lengths.max()
+        axes = axes[:, real] / lengths[real]
     else:
         axes = np.linalg.eigh(centered.T @ centered)[1]
     scores = centered @ axes
     energy = (scores**2).sum(axis=0)
-    real = energy > 1e-13 * energy.max()  # the rest is float32 rounding
+    real = energy > 1e-13 * energy.max(initial=0)  # the rest is float32 rounding
     return mean, axes[:, real], scores[:, real], energy[real]

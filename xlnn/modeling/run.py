@@ -16,7 +16,7 @@ class Candidate:
 
     design: str
     error: float  # cross-validated: RMSE in standard deviations of the target, or the root Brier score
-    spread: float  # the standard error of that figure, over the folds
+    spread: float  # the standard error of that figure
     weights: int  # of one network
     share: float  # of the saved model's answer; 0 if it was not kept
 

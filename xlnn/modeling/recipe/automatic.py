@@ -1,0 +1,119 @@
+"""Training with no layers given. docs/accuracy.md explains the recipe."""
+
+from dataclasses import replace
+from functools import cache, partial
+from math import prod
+
+import numpy as np
+
+from xlnn.data.splits import folds, group_rows, hold_out
+from xlnn.modeling.fitting import curve, part_of
+from xlnn.modeling.lessons import Fitted, Rows, make_lessons
+from xlnn.modeling.model import Member
+from xlnn.modeling.recipe.contest import Contest, Split
+from xlnn.modeling.recipe.designs import EXACT, RECIPE, SEARCH
+from xlnn.modeling.recipe.straight import Straight
+from xlnn.modeling.recipe.views import linear_view, network_view, prepare_with_ramps
+from xlnn.modeling.recipe.workers import Workers
+from xlnn.modeling.run import Candidate
+from xlnn.progress import Watch
+from xlnn.settings import Settings
+
+HONOURED = (
+    "search",
+    "learning_rate",
+    "epochs",
+    "batch_size",
+    "weight_decay",
+    "class_weights",
+    "seed",
+    "max_seconds",
+)
+WEIGHTS = 60_000  # in a saved model
+MOST_NUMBERS = 64_000_000  # rows times features and outputs; a larger table is sampled
+SMALL, LARGE = (
+    1000,
+    20_000,
+)  # rows: five folds up to the first, three up to the second, then one held-out fifth
+FEWEST_TO_COMPARE = 6
+LONGEST_TRUTH_TABLE = 256
+
+
+def train_automatic(rows: Rows, settings: Settings, watch: Watch) -> Fitted:
+    rng, workers = np.random.default_rng([settings.seed, 2]), Workers(settings.max_seconds)
+    preparation = prepare_with_ramps(rows)
+    outputs = preparation.output_spans[-1].stop
+    unseen, used = np.full((len(rows), outputs), np.nan), np.arange(len(rows))
+    if (share := MOST_NUMBERS / (len(rows) * (preparation.input_spans[-1].stop + outputs))) < 1:
+        used = np.flatnonzero(~hold_out(rows.groups, rows.strata, 1 - share, False, rng))
+        rows = rows.only(used)
+    lessons, splits = make_lessons(preparation, rows, settings.class_weights), _splits(rows, settings, rng)
+    view, plain = (
+        cache(partial(network_view, preparation, lessons[0].x)),
+        linear_view(preparation, lessons[0].x),
+    )
+    designs = (SEARCH if settings.search else RECIPE) if splits else (EXACT,)
+
+    members: list[Member] = []
+    leaderboard: list[Candidate] = []
+    contests, budget = [], WEIGHTS // len(lessons)
+    for index, lesson in enumerate(lessons):
+        contest = Contest(lesson, splits, view, Straight(preparation, plain, lesson, rng), settings, workers)
+        contest.compare(designs, budget, part_of(watch, index, index + 0.7, len(lessons)))
+        members += contest.finish(budget, part_of(watch, index + 0.7, index + 1, len(lessons)))
+        contests.append(contest)
+        if splits:
+            unseen[used[contest.held], lesson.span] = contest.blend()
+        if splits and settings.search:
+            first = [span.start for span in preparation.output_spans].index(lesson.span.start)
+            label = f"{rows.targets[first].name}: " * (len(lessons) > 1)
+            leaderboard += [replace(line, design=label + line.design) for line in contest.leaderboard()]
+
+    description = _describe(members, len(designs), len(splits))
+    if len(used) < len(unseen):
+        description += f" They learned from a random {len(used):,} of the {len(unseen):,} training rows."
+    histories = contests[0].histories
+    return Fitted(
+        preparation,
+        tuple(members),
+        unseen,
+        np.zeros(len(unseen), np.bool_),
+        curve(histories[0]) if histories else (),
+        max(len(rows), *(member.network.samples_trained for member in members)),
+        workers.stopped or "every network finished its epochs",
+        description,
+        tuple(leaderboard),
+    )
+
+
+def _splits(rows: Rows, settings: Settings, rng: np.random.Generator) -> list[Split]:
+    if len(np.unique(rows.groups)) < FEWEST_TO_COMPARE or _is_truth_table(rows):
+        return []
+    count = 3 if SMALL < len(rows) <= LARGE and not settings.search else 5
+    fold = folds(rows.groups, rows.strata, count, rng)
+    return [
+        (np.flatnonzero(fold != at), np.flatnonzero(fold == at))
+        for at in range(1 if len(rows) > LARGE else count)
+    ]
+
+
+def _is_truth_table(rows: Rows) -> bool:
+    """Every combination of the inputs, once. There are no other rows to do well on, so it is learned exactly."""
+    if len(rows) > LONGEST_TRUTH_TABLE or len(rows.inputs) < 2:
+        return False
+    levels = [len(np.unique(values)) for values in (*rows.x.T, *rows.y.T)]
+    distinct = len(np.unique(group_rows(rows.x.T, len(rows))))
+    return max(levels) <= 2 and distinct == len(rows) == prod(levels[: len(rows.inputs)])
+
+
+def _describe(members: list[Member], designs: int, splits: int) -> str:
+    networks = sum(len(member.network.layers) > 1 for member in members)
+    parts = [f"{networks} network{'s' * (networks > 1)}"] * bool(networks)
+    parts += ["a linear model"] * (networks < len(members))
+    made = f"The automatic recipe: {' and '.join(parts)}"
+    if not splits:
+        return f"{made}. The table is too small to compare designs on."
+    method = (
+        f"{splits}-fold cross-validation" if splits > 1 else "their errors on a fifth of the training rows"
+    )
+    return f"{made}, chosen from {designs + 1} designs and weighted by {method}."

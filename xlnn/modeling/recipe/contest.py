@@ -1,0 +1,142 @@
+"""For one lesson: cross-validate each design, blend the useful ones, and train those again on all rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from xlnn.data.preparation import Features
+from xlnn.engine.trainer import History
+from xlnn.modeling.lessons import Indexes, Lesson
+from xlnn.modeling.linear import Matrix
+from xlnn.modeling.model import Member
+from xlnn.modeling.recipe.blending import calibrate, count_copies, find_shares, misses
+from xlnn.modeling.recipe.designs import Design
+from xlnn.modeling.recipe.straight import Straight
+from xlnn.modeling.recipe.views import View
+from xlnn.modeling.recipe.workers import Attempt, Result, Workers
+from xlnn.modeling.run import Candidate
+from xlnn.progress import Watch
+from xlnn.settings import Settings
+
+MOST_NETWORKS = 6
+Split = tuple[Indexes, Indexes]  # the rows to train on, and those held out
+
+
+@dataclass
+class Entry:
+    design: Design | None  # None for the linear model
+    size: int  # the weights of one saved network
+    trials: list[Result] = field(default_factory=list)  # one for each split
+    answers: Matrix = field(default_factory=lambda: np.empty((0, 0)))  # for the held-out rows
+    sharpness: float = 1.0
+    share: float = 0.0
+
+
+class Contest:
+    def __init__(
+        self,
+        lesson: Lesson,
+        splits: Sequence[Split],
+        view: Callable[[int], View],
+        straight: Straight,
+        settings: Settings,
+        workers: Workers,
+    ) -> None:
+        self._width = lesson.x.shape[1]
+        self._lesson = replace(lesson, x=lesson.x[:0])  # an attempt carries its own view
+        self._splits, self._view, self._straight = splits, view, straight
+        self._settings, self._workers = settings, workers
+        self._seeds = np.random.default_rng([settings.seed, 3, lesson.span.start])
+        self.held = np.concatenate([np.empty(0, np.intp), *(held for _, held in splits)])
+        self.entries = [Entry(None, straight.size)]
+        self.histories: list[History] = []  # the leading design's first
+
+    def compare(self, designs: Sequence[Design], budget: int, watch: Watch) -> None:
+        """Give each design its share. With no splits there is nothing to compare, and the first takes all."""
+        lesson, count, outputs = self._lesson, len(self._splits), self._lesson.y.shape[1]
+        designs = list(dict.fromkeys(design.within(budget // 4, self._width, outputs) for design in designs))
+        entries = [Entry(design, design.weight_count(self._width, outputs)) for design in designs]
+        if not count:
+            self.entries.append(replace(entries[0], share=1.0))
+            return
+        attempts = [
+            self._attempt(design, *split, draws_curve=not fold)
+            for design in designs
+            for fold, split in enumerate(self._splits)
+        ]
+        results = self._workers.train(attempts, f"comparing {len(designs)} designs", watch)
+        self.entries[0].answers = np.vstack([self._straight.answers(*split) for split in self._splits])
+        for at, entry in enumerate(entries):
+            entry.trials = [result for result in results[at * count : (at + 1) * count] if result]
+            if len(entry.trials) == count:
+                entry.answers = np.vstack([trial.answers for trial in entry.trials]).astype(np.float64)
+                self.entries.append(entry)
+        for entry in self.entries if lesson.classes else ():
+            entry.sharpness, entry.answers = calibrate(entry.answers, *self._wanted())
+        missed = [misses(entry.answers, *self._wanted()) for entry in self.entries]
+        sizes = [0, *(entry.size for entry in self.entries[1:])]
+        for entry, share in zip(
+            self.entries, find_shares(missed, sizes, budget - self._straight.size), strict=True
+        ):
+            entry.share = float(share)
+
+    def finish(self, budget: int, watch: Watch) -> list[Member]:
+        """After a stop, a network from the comparison stands in for one that was not finished."""
+        linear, *others = self.entries
+        others.sort(key=lambda entry: -entry.share)
+        self.histories = [entry.trials[0].history for entry in others if entry.trials]
+        kept = [(entry, entry.design) for entry in others if entry.design and entry.share]
+        shares, sizes = [entry.share for entry, _ in kept], [entry.size for entry, _ in kept]
+        copies = count_copies(shares, sizes, budget - linear.size, MOST_NETWORKS if self._splits else 1)
+        rows = np.arange(len(self._lesson.y))
+        attempts = [
+            self._attempt(design, rows, rows[:0])
+            for (_, design), n in zip(kept, copies, strict=True)
+            for _ in range(n)
+        ]
+        results = iter(self._workers.train(attempts, "training the chosen networks", watch))
+        members, first = [], self._lesson.span.start
+        for (entry, design), count in zip(kept, copies, strict=True):
+            own = [result for result in (next(results) for _ in range(count)) if result]
+            own = [result for result in own if result.is_complete] or entry.trials[:count] or own
+            self.histories += [result.history for result in own]
+            for result in own:
+                network = self._view(design.ramps).fold_network(result.network)
+                network.layers[-1].weights *= entry.sharpness
+                network.layers[-1].bias *= entry.sharpness
+                members.append(Member(network, entry.share / len(own), first))
+        share = linear.share if members else 1.0
+        if not self._lesson.classes:
+            members.append(Member(self._straight.line(share), 1.0, first))
+        elif share:
+            members.append(Member(self._straight.classifier(linear.sharpness), share, first))
+        return members
+
+    def blend(self) -> Matrix:
+        """The answers for the held-out rows."""
+        return np.sum([entry.share * entry.answers for entry in self.entries], axis=0)
+
+    def leaderboard(self) -> list[Candidate]:
+        lesson, lines = self._lesson, []
+        for entry in self.entries:
+            squares = np.square(misses(entry.answers, *self._wanted()))
+            squares = squares.sum(axis=1) if lesson.classes else squares.mean(axis=1)
+            error = float(np.sqrt(squares.mean()))
+            spread = float(squares.std() / np.sqrt(len(squares)) / (2 * error or 1))
+            name = "logistic regression" if lesson.classes else "linear regression"
+            if entry.design:
+                name = entry.design.describe(self._settings, len(lesson.y), lesson.classes)
+            lines.append(Candidate(name, error, spread, entry.size, entry.share))
+        return sorted(lines, key=lambda line: line.error)
+
+    def _wanted(self) -> tuple[Features, Features | None]:
+        y, weights = self._lesson.y, self._lesson.weights
+        return y[self.held], None if weights is None else weights[self.held]
+
+    def _attempt(self, design: Design, rows: Indexes, held: Indexes, draws_curve: bool = False) -> Attempt:
+        lesson = self._lesson
+        layers = design.layers(lesson.y.shape[1], lesson.classes)
+        options = design.options(self._settings, len(rows), lesson.classes)
+        seed = int(self._seeds.integers(2**32))
+        return Attempt(layers, seed, self._view(design.ramps).x, lesson, rows, held, options, draws_curve)

@@ -1,0 +1,53 @@
+"""The recipe's linear member."""
+
+import numpy as np
+
+from xlnn.data.preparation import Preparation
+from xlnn.modeling.lessons import Indexes, Lesson
+from xlnn.modeling.linear import Linear, Matrix, fit_linear, ridge
+from xlnn.modeling.recipe.views import View, beyond_range
+from xlnn.network.nn import NN
+
+WORK = 4e9  # multiplications in one fit, roughly; a larger table gives it a sample of its rows
+STEADY = 0.01  # a penalty per row, which keeps nearly collinear columns from having huge opposite slopes
+
+
+class Straight:
+    def __init__(
+        self, preparation: Preparation, view: View, lesson: Lesson, rng: np.random.Generator
+    ) -> None:
+        self._preparation, self._view, self._lesson = preparation, view, lesson
+        width, outputs = view.x.shape[1], lesson.y.shape[1]
+        self._most_rows = int(max(WORK / width / (width + 100 * outputs), (WORK / width) ** 0.5 / 2))
+        self._lots = rng.random(len(view.x))
+        self.size = (preparation.input_spans[-1].stop + 1) * outputs
+
+    def _sample(self, rows: Indexes) -> Indexes:
+        return rows[self._lots[rows] * len(rows) < self._most_rows]
+
+    def _fit(self, rows: Indexes) -> Linear:
+        lesson, rows = self._lesson, self._sample(rows)
+        weights = None if lesson.weights is None else lesson.weights[rows]
+        return fit_linear(self._view.x[rows], lesson.y[rows], lesson.classes, weights)
+
+    def answers(self, rows: Indexes, held: Indexes) -> Matrix:
+        return self._fit(rows).predict(self._view.x[held])
+
+    def classifier(self, sharpness: float) -> NN:
+        fitted = self._fit(np.arange(len(self._lots)))
+        return _network(*self._view.fold(sharpness * fitted.weights, sharpness * fitted.bias), "softmax")
+
+    def line(self, share: float) -> NN:
+        """Its own share of the answer, and the slope that the networks' share follows past the training range."""
+        everything = np.arange(len(self._lots))
+        own, rows = self._fit(everything), self._sample(everything)
+        weights, bias = self._view.fold(own.weights, own.bias)
+        steady = ridge(self._view.x[rows], self._lesson.y[rows], STEADY * len(rows))
+        beyond, shift = beyond_range(self._preparation, self._view.fold(steady.weights, steady.bias)[0])
+        return _network(share * weights + (1 - share) * beyond, share * bias + (1 - share) * shift, "linear")
+
+
+def _network(weights: Matrix, bias: Matrix, activation: str) -> NN:
+    network = NN((len(weights),), f"dense {len(bias)} {activation}")
+    network.layers[0].weights, network.layers[0].bias = weights.T, bias
+    return network

@@ -1,0 +1,123 @@
+"""The recipe's features, and how each network sees them.
+
+A view is a linear map of the model's features. Once a network is trained, its view is folded into its first
+layer, so a saved model needs nothing but the features themselves.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlnn.data.preparation import Features, Preparation, Prepared, prepare_columns, storable, with_periods
+from xlnn.data.reading import Values
+from xlnn.modeling.lessons import Rows
+from xlnn.modeling.linear import Matrix
+from xlnn.network.nn import NN
+
+MOST_RAMPS = 24  # of one column
+FEATURES = 280  # ramps fill a table's features up to this many
+LEAST_RAMPS = 100  # that a wide table's columns share
+
+
+def prepare_with_ramps(rows: Rows) -> Preparation:
+    columns = list(map(with_periods, prepare_columns(rows.inputs, rows.x), rows.x.T))
+    known = {
+        at: values[~np.isnan(values)] for at, values in enumerate(rows.x.T) if not columns[at].is_category
+    }
+    gaps = {at: gap for at, values in known.items() if (gap := len(np.unique(values)) - 1) > 1}
+    room = max(FEATURES - sum(column.width for column in columns), LEAST_RAMPS)
+    count = max(n for n in range(MOST_RAMPS + 1) if sum(min(n, gap) for gap in gaps.values()) <= room)
+    for at in gaps if count else ():
+        columns[at] = replace(columns[at], knots=_knots(known[at], count))
+    return Preparation(tuple(columns), prepare_columns(rows.targets, rows.y))
+
+
+def _knots(values: Values, ramps: int) -> tuple[float, ...]:
+    """Evenly spaced by rank, halfway between rank among the rows and rank among the distinct values."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) > ramps + 1:
+        among_rows = np.cumsum(counts) - counts / 2
+        among_rows = (among_rows - among_rows[0]) / np.ptp(among_rows)
+        ranks = (among_rows + np.linspace(0, 1, len(distinct))) / 2
+        distinct = distinct[np.searchsorted(ranks, np.linspace(0, 1, ramps + 1))]
+    knots = tuple(sorted({storable(knot) for knot in distinct}))
+    return knots if len(knots) > 1 else ()
+
+
+@dataclass(frozen=True)
+class View:
+    x: Features  # the training rows as the network sees them, centred
+    mean: Matrix
+    blocks: Sequence[Matrix | None]  # for each column, (its features, what is seen of them); None if all are
+    widths: Sequence[int]  # of what is seen of each column
+
+    def fold(self, weights: Matrix, bias: Matrix) -> tuple[Matrix, Matrix]:
+        """A layer's weights (inputs, units) and bias over this view, as the same layer over the features."""
+        parts = np.split(weights, np.cumsum(self.widths)[:-1])
+        folded = [
+            part if block is None else block @ part for block, part in zip(self.blocks, parts, strict=True)
+        ]
+        return np.vstack(folded), bias - self.mean @ weights
+
+    def fold_network(self, network: NN) -> NN:
+        first, *rest = layers = [layer for layer in network.layers if layer.kind != "dropout"]
+        weights, bias = self.fold(first.weights.T.astype(np.float64), first.bias.astype(np.float64))
+        folded = NN((len(weights),), layers, network.seed)
+        folded.layers[0].weights, folded.layers[0].bias = weights.T, bias
+        for old, new in zip(rest, folded.layers[1:], strict=True):
+            new.weights, new.bias = old.weights, old.bias
+        folded.samples_trained = network.samples_trained
+        return folded
+
+
+def network_view(preparation: Preparation, x: Features, ramps: int) -> View:
+    """Each number held within its training range, and its ramps merged into at most this many."""
+    return _view(
+        preparation, x, [_held(column, ramps) if column.ramps else None for column in preparation.inputs]
+    )
+
+
+def linear_view(preparation: Preparation, x: Features) -> View:
+    """The features other than ramps."""
+    return _view(
+        preparation, x, [_unramped(column) if column.ramps else None for column in preparation.inputs]
+    )
+
+
+def beyond_range(preparation: Preparation, weights: Matrix) -> tuple[Matrix, Matrix]:
+    """Linear weights over the features, changed to give 0 within the training range and go on sloping outside."""
+    beyond, bias = np.zeros_like(weights), np.zeros(weights.shape[1])
+    for column, span in zip(preparation.inputs, preparation.input_spans, strict=True):
+        if column.ramps:  # the slope times the value less the held value
+            slope = weights[span.start]
+            beyond[span] = np.outer(_unramped(column)[:, 0] - _held(column, 0)[:, 0], slope)
+            bias -= slope * (column.knots[0] - column.center) / column.spread
+    return beyond, bias
+
+
+def _unramped(column: Prepared) -> Matrix:
+    return np.delete(np.eye(column.width), np.s_[1 : 1 + column.ramps], axis=1)
+
+
+def _held(column: Prepared, ramps: int) -> Matrix:
+    """A value held within the knots is the sum of its ramps, each times its length. So is a merged ramp."""
+    lengths, own = np.diff(column.knots), slice(1, 1 + column.ramps)
+    plain = _unramped(column)
+    plain[0, 0], plain[own, 0] = 0, lengths / column.spread
+    count = min(ramps, column.ramps) if column.ramps > 1 else 0
+    merged = np.zeros((column.width, count))
+    if count:
+        merged[own] = (
+            np.arange(column.ramps)[:, None] * count // column.ramps == np.arange(count)
+        ) * lengths[:, None]
+    return np.hstack([plain, merged / merged.sum(axis=0)])
+
+
+def _view(preparation: Preparation, x: Features, blocks: Sequence[Matrix | None]) -> View:
+    pairs = zip(preparation.input_spans, blocks, strict=True)
+    parts = [x[:, span] if block is None else x[:, span] @ block.astype(np.float32) for span, block in pairs]
+    seen = np.hstack(parts)
+    mean = seen.mean(axis=0, dtype=np.float64)
+    seen -= mean.astype(np.float32)
+    return View(seen, mean, blocks, [part.shape[1] for part in parts])
