@@ -209,7 +209,8 @@ class FileBook(OwningBook):
 
     def _table_names(self) -> Iterable[str]:
         with self._parsing():
-            return self._workbook.table_names() if self._workbook else []
+            tables = self._workbook.tables() if self._workbook else []
+        return [table.get("displayName", "") for _, table in tables]
 
     def _filled(self, title: str, area: Area | None) -> int:
         grid = self._sheet(title)

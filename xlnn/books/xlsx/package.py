@@ -5,6 +5,7 @@ import itertools
 import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import IO
 from urllib.parse import quote, unquote
 
 from lxml import etree
@@ -67,14 +68,22 @@ class Package:
         key = _key(part)
         return key in self._new or (key in self._entries and key not in self._dropped)
 
+    @property
+    def unpacked_size(self) -> int:
+        return sum(entry.file_size for entry in self._zip.infolist())
+
     def is_stored(self, part: str) -> bool:
         """Whether the part is still as it was found."""
         return part in self and _key(part) not in self._new
 
+    def open(self, part: str) -> IO[bytes]:
+        """The part as it was found."""
+        stream: IO[bytes] = self._zip.open(self._entries[_key(part)])
+        return stream
+
     def read(self, part: str, size: int = -1) -> bytes:
-        """The part as it was found, or its first bytes."""
-        with self._zip.open(self._entries[_key(part)]) as stream:
-            return bytes(stream.read(size))
+        with self.open(part) as stream:
+            return stream.read(size)
 
     def tree(self, part: str) -> Element:
         if _key(part) not in self._trees:

@@ -80,8 +80,10 @@ class Workbook:
     def head(self, tab: Tab) -> bytes:
         return self.package.read(tab.link.target, _HEAD) if self.package.is_stored(tab.link.target) else b""
 
-    def names(self) -> dict[str, str]:
-        items = [item for item in self._names() if item.get("localSheetId") is None]
+    def names(self, local_too: bool = False) -> dict[str, str]:
+        """What each defined name refers to. One that belongs to a sheet yields to the workbook's."""
+        local = [item for item in self._names() if local_too and "localSheetId" in item.attrib]
+        items = local + [item for item in self._names() if "localSheetId" not in item.attrib]
         return {unescape(item.get("name", "")): "=" + unescape(item.text or "") for item in items}
 
     def formulas_of_names(self, but: list[str], outside: list[str]) -> list[str]:
@@ -98,12 +100,14 @@ class Workbook:
     def _names(self) -> list[Element]:
         return children(self._root.find("{*}definedNames"), "definedName")
 
-    def table_names(self) -> list[str]:
-        links = [
-            link for tab in self.tabs() if tab.link.target for link in self.package.links(tab.link.target)
+    def tables(self) -> list[tuple[str, Element]]:
+        """Each Excel table's definition, with the title of its sheet."""
+        return [
+            (tab.title, self.package.tree(link.target))
+            for tab in self.tabs()
+            for link in self.package.links(tab.link.target)
+            if link.kind == "table" and link.target in self.package
         ]
-        tables = [link.target for link in links if link.kind == "table" and link.target in self.package]
-        return [self.package.tree(table).get("displayName", "") for table in tables]
 
     def objects(self, title: str) -> float:
         """How many charts, pictures, notes, tables and so on the sheet has. Infinite if it is protected."""
