@@ -8,7 +8,7 @@ from tests.data.samples import HEADER, assert_same, dataset, grid, houses, table
 from xlnn.data.cells import Area
 from xlnn.data.dataset import build_dataset
 from xlnn.data.grid import Grid
-from xlnn.data.table import table_from
+from xlnn.data.table import read_table, table_from
 from xlnn.errors import DataError
 from xlnn.settings import Settings
 

@@ -163,11 +163,14 @@ def test_too_many_cells_are_refused_before_allocating(tmp_path):
         pack((), 1_000_000, 61)
 
 
-def test_too_large_a_file_is_refused_before_unpacking(tmp_path, workbook):
+@pytest.mark.parametrize(
+    ("size", "message"), [(3 * 2**30, "6.0 GB of data, but the limit is 4 GB"), (2**28, "200 times its size")]
+)
+def test_too_large_a_file_is_refused_before_unpacking(workbook, size, message):
     content = bytearray(workbook.read_bytes())
     at = zipfile.ZipFile(workbook).start_dir
-    for _ in range(2):  # each claims 3 GB
-        struct.pack_into("<I", content, at + 24, 3 * 2**30)
+    for _ in range(2):
+        struct.pack_into("<I", content, at + 24, size)
         at = content.index(b"PK\x01\x02", at + 1)
-    with pytest.raises(BookError, match=r"6.0 GB of data, but the limit is 4 GB"):
+    with pytest.raises(BookError, match=message):
         Reader("big.xlsx", content=bytes(content)).titles()

@@ -4,13 +4,15 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import python_calamine as calamine
 
 from xlnn.books.csv_reader import read_csv
@@ -18,12 +20,13 @@ from xlnn.books.references import resolve
 from xlnn.books.xlsx_facts import XlsxFacts
 from xlnn.data.cells import NO_RESULT, Area, Cell, CellError
 from xlnn.data.grid import Grid
-from xlnn.data.packed import MOST_CELLS, Packed, pack
+from xlnn.data.packed import MOST_CELLS, pack
 from xlnn.data.table import listed
 from xlnn.errors import BookError, XlnnError
 from xlnn.settings import Settings
 
 MOST_BYTES = 4 * 2**30  # of a file, once unpacked
+MOST_COMPRESSION = 200
 _MOST_PADDING = 2_000_000  # empty cells; a larger address is cut down to the cells in use
 _LARGE = 50_000_000  # bytes; calamine would keep its own copy of them, so it reads such a file from disk
 _ZIP, _COMPOUND = b"PK", b"\xd0\xcf\x11\xe0"
@@ -101,7 +104,8 @@ class Reader:
                 self._grids[title] = read_csv(self._content, self._path.name, title, self._settings)
             else:
                 with self._explained():
-                    self._grids[title] = self._with_uncalculated(self._stored_cells(title))
+                    uncalculated = self._facts.uncalculated(title) if self.format == "xlsx" else []
+                    self._grids[title] = _marked(self._stored_cells(title), uncalculated)
         return self._grids[title]
 
     def _stored_cells(self, title: str) -> Grid:
@@ -120,21 +124,6 @@ class Reader:
         except OSError:
             return False
 
-    def _with_uncalculated(self, grid: Grid) -> Grid:
-        places = self._facts.uncalculated(grid.sheet) if self.format == "xlsx" else []
-        if not places:
-            return grid
-        rows, columns = [place.top for place in places], [place.left for place in places]
-        height, width = grid.packed().codes.shape
-        ends = ([grid.top, grid.top + height - 1], [grid.left, grid.left + width - 1]) if height else ([], [])
-        top, left = min(rows + ends[0]), min(columns + ends[1])
-        packed = grid.part(
-            Area(top, left, max(rows + ends[0]) - top + 1, max(columns + ends[1]) - left + 1)
-        ).packed()
-        at = [row - top for row in rows], [column - left for column in columns]
-        packed.numbers[at], packed.codes[at] = float("nan"), len(packed.others)
-        return Grid(Packed(packed.numbers, packed.codes, [*packed.others, NO_RESULT]), grid.sheet, top, left)
-
     def _only_sheet(self, address: str) -> str:
         titles = [title for title in self.titles() if self.sheet(title).rows] or self.titles()[:1]
         if len(titles) != 1:
@@ -151,7 +140,13 @@ class Reader:
     @cached_property
     def _facts(self) -> XlsxFacts:
         archive = zipfile.ZipFile(io.BytesIO(self._content))
-        _check_bytes(self._path, sum(member.file_size for member in archive.infolist()))
+        size = sum(member.file_size for member in archive.infolist())
+        _check_bytes(self._path, size)
+        if size > MOST_COMPRESSION * max(len(self._content), 1_000_000):
+            raise BookError(
+                f"{self._path.name} unpacks to over {MOST_COMPRESSION} times its size, as no real workbook "
+                "does. If you trust it, save it again from Excel."
+            )
         return XlsxFacts(archive)
 
     @cached_property
@@ -192,7 +187,7 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
-    KeyError,
+    LookupError,
     OSError,
     OverflowError,
     RuntimeError,
@@ -219,6 +214,21 @@ def _check_bytes(path: Path, size: int) -> None:
             f"{path.name} holds {size / 2**30:,.1f} GB of data, but the limit is {MOST_BYTES // 2**30} GB. "
             "Save the table alone, or a part of it, in another file."
         )
+
+
+def _marked(grid: Grid, uncalculated: Sequence[Area]) -> Grid:
+    """Formulas with no stored result were read as empty, and may lie outside the cells in use."""
+    if not uncalculated:
+        return grid
+    places = np.array([(place.top, place.left) for place in uncalculated])
+    first, last = places.min(axis=0), places.max(axis=0) + 1
+    if len(grid.rows):
+        corner = np.array([grid.top, grid.left])
+        first, last = np.minimum(first, corner), np.maximum(last, corner + grid.packed().codes.shape)
+    area = Area(*first.tolist(), *(last - first).tolist())
+    packed, at = grid.part(area).packed(), tuple((places - first).T)
+    packed.numbers[at], packed.codes[at] = np.nan, len(packed.others)
+    return Grid(replace(packed, others=[*packed.others, NO_RESULT]), grid.sheet, area.top, area.left)
 
 
 def _as_cell(value: Any) -> Cell:

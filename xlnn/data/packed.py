@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, repeat
 from numbers import Real
+from operator import is_
 from typing import Any, overload
 
 import numpy as np
@@ -136,7 +137,10 @@ def pack(
     pool, rest, step = Pool(), iter(rows), rows_at_once(width)
     packed = Packed.empty(height, width, pool.cells)
     for at in range(0, height if width else 0, step):
-        numbers, codes = _pack_cells(list(chain.from_iterable(islice(rest, step))), pool, convert)
+        cells = list(chain.from_iterable(islice(rest, step)))
+        if cells[0] is None and all(map(is_, cells, repeat(None))):  # as on the way to a stray cell
+            continue
+        numbers, codes = _pack_cells(cells, pool, convert)
         packed.numbers[at : at + step] = numbers.reshape(-1, width)
         packed.codes[at : at + step] = codes.reshape(-1, width)
     return packed

@@ -165,7 +165,7 @@ def table_from(data: object, settings: Settings, *, readings: Sequence[Reading] 
         for at, name in enumerate(unique_names(names or [""] * packed.width))
     )
     return Table(
-        columns, lines, names is not None, "", Area(0, 0, first + len(lines), packed.width), settings
+        columns, lines, names is not None, "", Area(0, 0, first + len(lines), max(packed.width, 1)), settings
     )
 
 
