@@ -120,10 +120,7 @@ class Model:
                 answer = member.network.predict(features.reshape(-1, *member.network.input_shape))
                 answer = answer.reshape(len(features), -1).astype(np.float64)
                 total[rows, member.first : member.first + answer.shape[1]] += member.share * answer
-        for target, span in zip(preparation.targets, preparation.output_spans, strict=True):
-            if not target.is_category:
-                total[:, span] = target.decode(total[:, span])
-        return total
+        return preparation.decode(total)
 
 
 def positive_class(target: Reading, settings: Settings) -> int:

@@ -15,7 +15,7 @@ from xlnn.sheets.sheet import Dropdown, Formula, Sheet, Style, Value
 ENTRIES = ("layer", "units", "size", "activation", "stride", "padding")
 INPUT, OUTPUT = "input", "output"  # the rows that follow from the columns
 SPARE_ROWS = 8
-MISFIT = "does not fit"
+MISFIT, AUTOMATIC = "does not fit", "automatic"
 
 _COLUMNS = (*ENTRIES, "output shape", "weights")
 _WORKING = ("axes", "height", "width", "channels", "per_step", "window_y", "window_x", "stride_y", "stride_x")
@@ -76,7 +76,13 @@ _INPUT = {
     "channels": f"IF({{axes}}=0,{{units}},IF({{axes}}>{{stride_x}},1,{_second('{stride_y}')}))",
     "output shape": _SHAPE,
 }
-_OUTPUT = {"weights": "{units}*(1+{last_channels}*IF({last_per_step}=1,1,{last_height}*{last_width}))"}
+_OUTPUT = {
+    "output shape": '{units}&""',
+    "weights": (
+        f'IF(COUNTA({{first_layer}}:{{last_layer}})=0,"{AUTOMATIC}",'
+        "{units}*(1+{last_channels}*IF({last_per_step}=1,1,{last_height}*{last_width})))"
+    ),
+}
 
 
 def add_layer_table(
@@ -114,6 +120,8 @@ def add_layer_table(
 
     inputs, outputs = (int(end.result or 0) for end in ends)
     states = _states(str(shape.result), inputs, outputs, layers or [])
+    if layers is None:
+        states[-1] = states[-1] | {"weights": AUTOMATIC}
     entries = [_entries(layer) for layer in layers or []] or ([] if layers is None else [{"layer": "none"}])
     rows = [line(top + 1, {"layer": INPUT, "units": ends[0], "per_step": 0}, _INPUT, states[0])]
     for at in range(count):
@@ -123,7 +131,7 @@ def add_layer_table(
         line(
             top + 2 + count,
             {"layer": OUTPUT, "units": ends[1]},
-            _OUTPUT | {"output shape": '{units}&""'},
+            _OUTPUT,
             states[-1],
         )
     )

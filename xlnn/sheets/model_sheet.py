@@ -16,6 +16,7 @@ from xlnn.errors import ModelError
 from xlnn.modeling.model import Epoch, Member, Model
 from xlnn.network.layer import Layer
 from xlnn.sheets import theme
+from xlnn.sheets.layout import wrapped_height
 from xlnn.sheets.model_format import (
     CONSTANTS,
     DATE_FORMAT,
@@ -30,6 +31,7 @@ from xlnn.sheets.sheet import Sheet, Style, Value
 Rows = Sequence[Sequence[Value]]
 Part = tuple[Rows, Style | Sequence[Style]]
 
+COLUMN_WIDTH = 15
 HISTORY_POINTS = 100
 WRAPS = (16_000, 4_000, 1_000, 250)  # values in a row: the first that keeps the rectangle small is used
 ROOMY_CELLS = 2_000_000
@@ -40,17 +42,19 @@ _GAP: Part = ([[]], theme.PLAIN)
 
 def model_sheet(model: Model) -> Sheet:
     sheet = Sheet(f"Model {model.name}", sheet_key("model", model.name), freeze=(1, 1), tab_color=theme.NAVY)
-    top = 0
+    sheet.heights[0], top = 30, 0
     for rows, style in _parts(model):
         if any(rows):
             sheet.add(top, 0, rows, style)
+        if not isinstance(style, Style) and style[-1].wrap:
+            sheet.heights[top] = max(wrapped_height(str(cell), COLUMN_WIDTH - 2) for cell in rows[0][:256])
         top += len(rows)
     area = sheet.area
     if area.columns > MOST_COLUMNS:
         raise ModelError(
             f"The model needs {area.columns:,} columns, and a sheet has {MOST_COLUMNS:,}. Use fewer inputs."
         )
-    sheet.widths = {0: 19} | dict.fromkeys(range(1, min(area.columns, 256)), 13)
+    sheet.widths = {0: 19} | dict.fromkeys(range(1, min(area.columns, 256)), COLUMN_WIDTH)
     sheet.names[defined_name(model.name)] = area
     return sheet
 

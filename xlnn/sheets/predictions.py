@@ -9,7 +9,7 @@ from xlnn.data.table import Table
 from xlnn.modeling.answers import Answers
 from xlnn.modeling.model import Model
 from xlnn.sheets import theme
-from xlnn.sheets.layout import fitted_width, number_format
+from xlnn.sheets.layout import fitted_width, number_format, wrapped_height
 from xlnn.sheets.sheet import Sheet, Style, Value
 
 
@@ -31,6 +31,7 @@ def prediction_sheet(model: Model, table: Table, answers: Answers) -> Sheet:
     sheet.add(1, width, list(zip(*columns, strict=True)))
     sheet.widths = {at: fitted_width([text], most=24) for at, text in enumerate([*answers.headers, *headers])}
     sheet.widths[width - 1] = fitted_width(answers.notes[:1000], most=50)
+    sheet.heights[0] = max(wrapped_height(text, 22) for text in [*answers.headers, *headers])
     return sheet
 
 

@@ -38,7 +38,9 @@ class ColumnSetup:
 
 def setup_sheet(settings: Settings, columns: Sequence[ColumnSetup]) -> Sheet:
     name = settings.name or "model"
-    sheet = Sheet(f"Setup {name}", sheet_key("setup", name), tab_color=theme.ORANGE, heights={0: 30}, form=True)
+    sheet = Sheet(
+        f"Setup {name}", sheet_key("setup", name), tab_color=theme.ORANGE, heights={0: 30}, form=True
+    )
     sheet.add(0, 0, [[f"Setup: {name}"]], theme.TITLE)
     sheet.add(
         1,
@@ -59,14 +61,14 @@ def setup_sheet(settings: Settings, columns: Sequence[ColumnSetup]) -> Sheet:
     add_layer_table(sheet, _TOP, _RIGHT, layers, ends, shape)
 
     widths = [
-        fitted_width([c.name for c in columns], 14, 36),
+        fitted_width([c.name for c in columns], 14, 50),
         9,
         10,
         fitted_width([c.found for c in columns], 10, 36),
         7,
         3,
     ]
-    sheet.widths = dict(enumerate([*widths, 24, 16, 8, 11, 8, 9, 13, 10]))
+    sheet.widths = dict(enumerate([*widths, 24, 22, 8, 11, 8, 9, 13, 10]))
     return sheet
 
 
