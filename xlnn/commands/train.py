@@ -15,6 +15,7 @@ from xlnn.data.table import Table
 from xlnn.errors import SettingError
 from xlnn.modeling.assessment import assess
 from xlnn.modeling.model import Model, positive_class
+from xlnn.modeling.run import Run
 from xlnn.modeling.training import train_model
 from xlnn.network.nn import NN
 from xlnn.progress import Watch, unwatched
@@ -45,12 +46,12 @@ def prepare(
         return forecast.prepare(source, target, settings)
     start = load_model(target if model_names(target) else source, settings.name) if settings.resume else None
     if start:
-        settings = _continuing(settings, start)
-    elif not settings.target and not settings.target_range:
+        settings = replace(_continuing(settings, start), name=start.name)
+    if not settings.target and not settings.target_range:
         raise SettingError(
             "Say which column to predict, with --target, or with the role “target” on the setup sheet."
         )
-    table = find_table(source, settings, readings=start.readings if start else ())
+    table = find_table(source, settings, readings=start.readings if start and start.is_trained else ())
     targets = [table.headers[at] for at in (*map(table.find, settings.target), *table.targets)]
     settings = replace(settings, name=choose_name(target, settings.name, targets))
     return Job(
@@ -64,21 +65,20 @@ def prepare(
 def compute(job: Job | forecast.Job, watch: Watch = unwatched) -> Outcome:
     if not isinstance(job, Job):
         return forecast.compute(job, watch)
-    dataset = _dataset(job.table, job.settings, job.start)
-    run = train_model(dataset, job.settings, start=job.start, watch=watch)
+    run = _run(job.table, job.settings, job.start, None, watch)
     model = dated(named(run.model, job.settings.name or run.model.name), job.start)
     assessment = assess(replace(run, model=model))
     sheets = [*report_sheets(assessment), model_sheet(model)]
     if job.reference is not None:
         settings = replace(job.settings, range=job.reference, resume=False)
-        sheets.append(setup_sheet(settings, dataset_columns(dataset, settings)))
+        sheets.append(setup_sheet(settings, dataset_columns(run.dataset, settings)))
     facts = {
         "name": model.name,
         "weights": model.weight_count,
         "stopped": model.stopped,
         **assessment.facts(),
     }
-    return Outcome(sheets, list(assessment.sentences), model, facts=facts, notes=_notes(dataset))
+    return Outcome(sheets, list(assessment.sentences), model, facts=facts, notes=_notes(run.dataset))
 
 
 def train_table(
@@ -89,14 +89,16 @@ def train_table(
     watch: Watch = unwatched,
 ) -> Model:
     """A model with no report and no dates, so that the same input gives the same cells."""
-    if start and not start.is_trained:
-        start, network = None, start.members[0].network
-    if start:
-        settings = _continuing(settings, start)
+    run = _run(table, _continuing(settings, start) if start else settings, start, network, watch)
+    return replace(run.model, created=None, saved=None)
+
+
+def _run(table: Table, settings: Settings, start: Model | None, network: NN | None, watch: Watch) -> Run:
+    if start and not start.is_trained:  # it has layers and first weights, but no columns yet
+        network, start = start.members[0].network, None
     if network and len(network.input_shape) > 1:
         settings = replace(settings, shape=network.input_shape)  # so that no constant pixel is left out
-    run = train_model(_dataset(table, settings, start), settings, start=start, network=network, watch=watch)
-    return replace(run.model, created=None, saved=None)
+    return train_model(_dataset(table, settings, start), settings, start=start, network=network, watch=watch)
 
 
 def _continuing(settings: Settings, start: Model) -> Settings:
@@ -106,8 +108,9 @@ def _continuing(settings: Settings, start: Model) -> Settings:
         for declared, value in start.settings.changed().items()
         if declared.group not in (READING, COLUMNS) and getattr(settings, declared.field) == declared.default
     }
-    targets = () if settings.target_range else tuple(reading.name for reading in _targets(start))
-    return replace(settings, **inherited | {"name": start.name, "target": settings.target or targets})
+    if start.is_trained and not settings.target and not settings.target_range:
+        inherited["target"] = tuple(reading.name for reading in _targets(start))
+    return replace(settings, **inherited)
 
 
 def _targets(model: Model) -> tuple[Reading, ...]:

@@ -146,4 +146,7 @@ def untrained_model(network: NN, name: str = "network") -> Model:
 
     inputs = columns("x", network.input_shape, 0)
     preparation = Preparation(inputs, columns("y", network.output_shape, len(inputs)))
-    return Model(name, preparation, (Member(network),), stopped=UNTRAINED)
+    samples = network.samples_trained
+    return Model(
+        name, preparation, (Member(network),), samples_trained=samples, stopped="" if samples else UNTRAINED
+    )

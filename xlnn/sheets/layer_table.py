@@ -118,7 +118,7 @@ def add_layer_table(
         }
         return [(given | written).get(name) for name in names]
 
-    inputs, outputs = (int(end.result or 0) for end in ends)
+    inputs, outputs = (int(str(end.result)) for end in ends)
     states = _states(str(shape.result), inputs, outputs, layers or [])
     if layers is None:
         states[-1] = states[-1] | {"weights": AUTOMATIC}

@@ -64,7 +64,7 @@ def _target(target: Prepared) -> str:
 
 
 def _listed(items: list[str], room: int = LONGEST_LIST) -> str:
-    shown = []
+    shown: list[str] = []
     for item in items:
         room -= len(item) + 2
         if room < 0 and shown:

@@ -38,7 +38,7 @@ def build_example(example: Example, watch: Watch = unwatched) -> FileBook:
     deliver(book, outcome)
     model = outcome.model
     if "errors" in example.extras:
-        book.put([error_sheet(model, job.table)])
+        book.put([error_sheet(model, find_table(book, settings))])
     if not model.series:
         samples = FileBook(None)
         samples.put([data_sheet([rows[0], *rows[1 :: max(len(rows) // SAMPLE_ROWS + 1, 1)]])])

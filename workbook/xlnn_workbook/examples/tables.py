@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xlnn.sheets.sheet import Value
-
-Rows = list[list[Value]]
+Rows = list[list[Any]]
 
 
 def _bundled(name: str, **options: bool) -> Any:
@@ -35,14 +33,14 @@ def wine() -> Rows:
 
 def diabetes() -> Rows:
     data = _bundled("diabetes", scaled=False)
-    header: list[Value] = ["age", "sex", "body mass index", "blood pressure", "cholesterol", "LDL", "HDL"]
+    header = ["age", "sex", "body mass index", "blood pressure", "cholesterol", "LDL", "HDL"]
     header += ["cholesterol / HDL", "log triglycerides", "blood sugar", "progression"]
     return [header, *np.column_stack([data.data, data.target]).tolist()]
 
 
 def digits() -> Rows:
     data = _bundled("digits")
-    header: list[Value] = [f"pixel {row}-{column}" for row in range(1, 9) for column in range(1, 9)]
+    header = [f"pixel {row}-{column}" for row in range(1, 9) for column in range(1, 9)]
     return [[*header, "digit"], *np.column_stack([data.data, data.target]).tolist()]
 
 
@@ -63,7 +61,7 @@ def xor() -> Rows:
 
 def patterns() -> Rows:
     """Ten patterns of ten bits: the first n inputs are on, and only output n should be."""
-    header: list[Value] = [f"{side} {at}" for side in ("in", "out") for at in range(1, 11)]
+    header = [f"{side} {at}" for side in ("in", "out") for at in range(1, 11)]
     return [header, *np.hstack([np.tri(10), np.eye(10)]).tolist()]
 
 
