@@ -1,7 +1,9 @@
 """What only LiveBook does, against the stand-in for Excel."""
 
 import datetime as dt
+import sys
 from decimal import Decimal
+from unittest.mock import Mock, call
 
 import pytest
 from xlwings import constants, mac_dict
@@ -12,7 +14,7 @@ from tests.books.hosts import InExcel
 from tests.books.samples import model, plain, showcase
 from xlnn.books import live
 from xlnn.books.excel import charts, formatting
-from xlnn.books.excel.native import Constant, Native, mac_name
+from xlnn.books.excel.native import Color, Constant, Native, mac_name
 from xlnn.books.excel.writing import typed_formula
 from xlnn.books.live_cells import cells, mac_cells, needs_exact
 from xlnn.data.cells import Area, CellError
@@ -181,6 +183,20 @@ def test_applescript_values_become_cells():
     shown = [["", "#DIV/0!", "#SPILL!", "#N/A", "$0.12", "####", "2024-01-02", "FALSE"]]
     assert mac_cells(values, exact, shown) == [
         [None, CellError("#DIV/0!"), CellError("#SPILL!"), "#N/A", 0.123456, 1e300, day.date(), False]
+    ]
+
+
+def test_members_are_reached_in_applescripts_way_on_mac(monkeypatch):
+    appscript, api = Mock(), Mock()
+    monkeypatch.setitem(sys.modules, "appscript", appscript)
+    native = Native(Mock(impl=type("Book", (), {"__module__": "xlwings._xlmac"})()))
+    native.set(api, "Tab.Color", Color("#1F3864"))
+    native.call(api, "AddDataValidation", Type=Constant(3, "validate_list"), Formula1="a")
+    native.get(api, "Date1904")
+    assert api.mock_calls == [
+        call.sheet_tab.color.set((31, 56, 100)),
+        call.add_data_validation(type=appscript.k.validate_list, formula1="a"),
+        call.date_1904.get(),
     ]
 
 

@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 from tests.books.samples import faults, model, parts, plain, repack, user_workbook, values
-from xlnn.books import saving
+from xlnn.books import converting, saving
 from xlnn.books.file import FileBook, output_book
 from xlnn.errors import BookError
 
@@ -256,6 +256,16 @@ def test_a_csv_file_becomes_a_sheet_of_numbers_and_text(tmp_path):
     assert titles(book.save(out)) == ["sales", "Sales (2)"]
     assert values(out, "sales") == [["code", "price", "note"], ["007", 1.5, "=1+1"], ["008", -2, "ok"]]
     assert (faults(out), book.notes) == (set(), [])
+
+
+def test_a_csv_file_longer_than_a_sheet_is_left_out_but_the_result_is_saved(tmp_path, monkeypatch):
+    monkeypatch.setattr(converting, "MOST_ROWS", 2)
+    source, out = tmp_path / "long.csv", tmp_path / "out.xlsx"
+    source.write_text("a,b\n1,2\n3,4\n")
+    book = output_book(out, source)
+    book.put([model()])
+    assert titles(book.save(out)) == ["Model"]
+    assert book.notes == ['"long" is too large or is damaged, so it was not copied.']
 
 
 def test_an_xls_file_gives_its_values_and_says_so(shared, tmp_path):

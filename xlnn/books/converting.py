@@ -1,10 +1,12 @@
 """The values of a file that xlnn cannot add sheets to, as sheets for a new workbook."""
 
+from xlnn.books.change import Change
 from xlnn.books.naming import free_title
-from xlnn.books.ownership import Change
 from xlnn.books.values import Moment
 from xlnn.books.workbook_reader import Reader
 from xlnn.data.cells import MOST_ROWS, Area
+from xlnn.data.grid import Grid
+from xlnn.errors import XlnnError
 from xlnn.sheets.model_format import MAGIC, defined_name
 from xlnn.sheets.sheet import Sheet
 
@@ -15,9 +17,9 @@ _ROWS_MEASURED = 20
 def values_copy(reader: Reader, notes: list[str]) -> Change:
     change = Change()
     for title in reader.titles():
-        grid = reader.sheet(title)
-        if grid.top + len(grid.rows) > MOST_ROWS:
-            notes.append(f'"{title}" has more rows than a sheet can hold, so it was not copied.')
+        grid = _readable(reader, title)
+        if not grid or grid.top + len(grid.rows) > MOST_ROWS:
+            notes.append(f'"{title}" is too large or is damaged, so it was not copied.')
             continue
         sheet = Sheet(title, gridlines=True)
         sheet.add(grid.top, grid.left, grid.rows)
@@ -33,8 +35,16 @@ def model_names(reader: Reader) -> dict[str, str]:
     """The names that a workbook's model sheets would have. They cannot be read from .xls, .xlsb or .ods."""
     names = {}
     for title in reader.titles() if reader.format == "other" else ():
-        grid = reader.sheet(title)
-        if grid.rows and grid.rows[0][0] == MAGIC:
+        grid = _readable(reader, title)
+        if grid and grid.rows and grid.rows[0][0] == MAGIC:
             area = Area(grid.top, grid.left, len(grid.rows), len(grid.rows[0]))
             names[defined_name(title.removeprefix("Model "))] = "=" + area.address(title, fixed=True)
     return names
+
+
+def _readable(reader: Reader, title: str) -> Grid | None:
+    """A sheet that the job did not use must not cost it its result."""
+    try:
+        return reader.sheet(title)
+    except XlnnError:
+        return None

@@ -9,8 +9,9 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from xlnn.books import saving
+from xlnn.books.change import Change
 from xlnn.books.converting import model_names, values_copy
-from xlnn.books.ownership import Change, OwningBook
+from xlnn.books.ownership import OwningBook
 from xlnn.books.workbook_reader import Reader
 from xlnn.books.xlsx.mentions import is_referred_to
 from xlnn.books.xlsx.package import Package
@@ -23,6 +24,7 @@ from xlnn.settings import Settings
 from xlnn.sheets.sheet import Sheet
 
 SUFFIXES = (".xlsx", ".xlsm")  # what xlnn writes
+_DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, ValueError, RuntimeError)
 _DEFAULTS = Settings()
 _Step = Callable[["FileBook"], object]
 
@@ -180,15 +182,7 @@ class FileBook(OwningBook):
             yield
         except XlnnError:
             raise
-        except (
-            BadZipFile,
-            zlib.error,
-            EOFError,
-            LookupError,
-            SyntaxError,
-            ValueError,
-            RuntimeError,
-        ) as error:
+        except _DAMAGE as error:
             raise BookError(
                 f"{self.name} is damaged or incomplete ({error}). Open it in Excel and save it again."
             ) from error

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from xlnn.books.change import Change
 from xlnn.books.excel import charts, formatting
 from xlnn.books.excel.native import Native
 from xlnn.books.excel.reading import area_of, count_filled, is_empty, read_cells
 from xlnn.books.excel.writing import typed_formula, write_cells, write_values
-from xlnn.books.ownership import Change, OwningBook
+from xlnn.books.ownership import OwningBook
 from xlnn.books.references import resolve
 from xlnn.data.cells import MOST_COLUMNS, MOST_ROWS, Area
 from xlnn.data.grid import Grid
@@ -98,10 +99,7 @@ class LiveBook(OwningBook):
         page = self._book.sheets[title]
         if self._native.get(page.api, "ProtectContents"):
             return math.inf
-        others = [
-            shape for shape in page.shapes if shape.type not in ("chart", "form_control")
-        ]  # a list's arrow
-        return len(page.charts) + len(others) + len(page.tables)
+        return len(page.charts) + len(page.tables) + sum(map(_is_users_shape, page.shapes))
 
     def _apply(self, change: Change) -> None:
         existing = self.titles()
@@ -189,3 +187,11 @@ class LiveBook(OwningBook):
         }
         with self._book.app.properties(**wanted):
             yield
+
+
+def _is_users_shape(shape: Any) -> bool:
+    """Charts are counted apart, and Excel lists a drop-down's arrow as a form control."""
+    try:
+        return shape.type not in ("chart", "form_control")
+    except KeyError:  # a kind that xlwings does not know, such as an icon
+        return True

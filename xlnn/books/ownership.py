@@ -1,38 +1,18 @@
-"""Which sheets and names are xlnn's, and so may be rewritten. Both Books decide that here.
+"""Which sheets and names are xlnn's, and so may be rewritten. Both Books decide that here."""
 
-Hidden workbook-level names are the markers, because Excel and LibreOffice keep them true when a sheet is
-renamed or rows are inserted:
-
-    xlnn_sheet__<key>   the area that xlnn wrote
-    xlnn_count__<key>   how many filled cells and charts it put there
-    xlnn_name__<name>   the area of the sheet that this defined name came with
-"""
-
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from xlnn.books.change import Change
+from xlnn.books.markers import COUNT, NAME, SHEET, key_of, mark, spelt
 from xlnn.books.naming import MOST_NAME, free_title, is_valid_name
 from xlnn.books.references import parse_address
 from xlnn.data.cells import MOST_COLUMNS, MOST_ROWS, Area
 from xlnn.data.grid import Grid
 from xlnn.errors import BookError
 from xlnn.sheets.model_format import MAGIC, NAME_PREFIX, sheet_key
-from xlnn.sheets.sheet import Formula, Sheet
-
-SHEET, COUNT, NAME = "xlnn_sheet__", "xlnn_count__", "xlnn_name__"
-
-
-@dataclass
-class Change:
-    """What a Book is to do, in this order. A name that maps to None is deleted."""
-
-    written: dict[str, Sheet] = field(default_factory=dict)  # by title; an existing sheet is rewritten
-    deleted: list[str] = field(default_factory=list)
-    names: dict[str, str | None] = field(default_factory=dict)
-    markers: dict[str, str | None] = field(default_factory=dict)
-    bystanders: list[str] = field(default_factory=list)  # xlnn's other sheets, whose formulas may be affected
+from xlnn.sheets.sheet import Sheet
 
 
 @dataclass(frozen=True)
@@ -120,9 +100,9 @@ class OwningBook(ABC):
             if claim and claim.title != titles[-1]:
                 notes.append(f'{_left(claim)} The new sheet is "{titles[-1]}".')
         for title, sheet in zip(titles, sheets, strict=True):
-            _mark(change, title, sheet)
+            mark(change, title, sheet)
         change.bystanders = [claim.title for claim in claims.values()]
-        self._apply(_without_needless_deletions(change, defined))
+        self._apply(change.without_needless_deletions(defined))
         self.notes += notes
         return titles
 
@@ -132,7 +112,7 @@ class OwningBook(ABC):
         own_names = self._own_names(defined, claims)
         change = Change()
         for key in keys:
-            change.markers.update(dict.fromkeys([SHEET + _spelt(key), COUNT + _spelt(key)]))
+            change.markers.update(dict.fromkeys([SHEET + spelt(key), COUNT + spelt(key)]))
             if claim := claims.pop(key.lower(), None):
                 _release(change, claim, own_names)
                 if self._has_additions(claim):
@@ -146,15 +126,15 @@ class OwningBook(ABC):
             self.notes.append(f'"{needed[0]}" was left in the workbook, because other sheets refer to it.')
         if change.deleted and not any(shown and title not in change.deleted for title, shown in tabs.items()):
             change.written[free_title("Sheet1", tabs)] = Sheet("", gridlines=True)  # one must stay visible
-        self._apply(_without_needless_deletions(change, defined))
+        self._apply(change.without_needless_deletions(defined))
 
     def _claims(self, defined: Mapping[str, str]) -> dict[str, _Claim]:
         """By key in lower case, since Excel compares names without case."""
         claims: dict[str, _Claim] = {}
         for name, title, area in self._areas(defined, SHEET):
             count = defined.get(COUNT + name, "").lstrip("=")
-            claims[_key(name).lower()] = _Claim(
-                _key(name), title, area, int(count) if count.isdigit() else None
+            claims[key_of(name).lower()] = _Claim(
+                key_of(name), title, area, int(count) if count.isdigit() else None
             )
         for name, title, area in self._areas(defined, NAME_PREFIX):
             key = sheet_key("model", name)
@@ -238,46 +218,10 @@ def _covers(sheet: Sheet, grid: Grid) -> bool:
     )
 
 
-def _count(sheet: Sheet) -> int:
-    """The charts, and the cells that `_filled` will find."""
-    rows = sheet.values()
-    arrays = [value.array for row in rows for value in row if type(value) is Formula and value.array]
-    for area in arrays:
-        for row in rows[area.top : area.top + area.rows]:
-            row[area.left : area.left + area.columns] = [True] * area.columns
-    filled = sum(
-        type(value) is Formula or (value is not None and value != "" and value == value)  # NaN is not itself
-        for row in rows
-        for value in row
-    )
-    return filled + sum(bool(chart.plots) for chart in sheet.charts)
-
-
-def _mark(change: Change, title: str, sheet: Sheet) -> None:
-    change.written[title] = sheet
-    whole = "=" + sheet.area.address(title, fixed=True)
-    if sheet.key:
-        change.markers[SHEET + _spelt(sheet.key)] = whole
-        change.markers[COUNT + _spelt(sheet.key)] = f"={_count(sheet)}"
-    for name, target in sheet.names.items():
-        change.names[name] = target.text if isinstance(target, Formula) else "=" + target.address(title, True)
-        change.markers[NAME + name] = whole
-
-
 def _release(change: Change, claim: _Claim, own_names: Mapping[str, str | None]) -> None:
     for name, title in own_names.items():
         if title == claim.title:
             change.names[name] = change.markers[NAME + name] = None
-
-
-def _without_needless_deletions(change: Change, defined: Mapping[str, str]) -> Change:
-    """A name that is set again is repointed, never deleted first, so that formulas keep it."""
-    existing = {name.lower() for name in defined}
-    for names in change.names, change.markers:
-        deletable = existing - {name.lower() for name, text in names.items() if text}
-        for name in [name for name, text in names.items() if not text and name.lower() not in deletable]:
-            del names[name]
-    return change
 
 
 def _check_size(sheet: Sheet) -> None:
@@ -291,14 +235,3 @@ def _check_size(sheet: Sheet) -> None:
 
 def _left(claim: _Claim) -> str:
     return f'"{claim.title}" is protected or holds additions of your own, so it was left as it is.'
-
-
-def _spelt(key: str) -> str:
-    """A key as part of a name. LibreOffice allows no full stop there."""
-    return re.sub(r"\W|_(?=u[0-9a-f]{6})", lambda found: f"_u{ord(found[0]):06x}", key).replace(
-        "_u00002e", "__", 1
-    )
-
-
-def _key(spelt: str) -> str:
-    return re.sub(r"_u([0-9a-f]{6})", lambda found: chr(int(found[1], 16)), spelt.replace("__", ".", 1))

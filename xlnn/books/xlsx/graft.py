@@ -6,7 +6,7 @@ Only the content types, the workbook part, its links and the styles are rewritte
 import itertools
 import re
 
-from xlnn.books.ownership import Change
+from xlnn.books.change import Change
 from xlnn.books.xlsx.cells import sheet_data
 from xlnn.books.xlsx.charts import spelt_out
 from xlnn.books.xlsx.frame import SHEET_PART, frame

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from xlnn.books.ownership import Change
+from xlnn.books.change import Change
 from xlnn.books.xlsx.text import escape
 from xlnn.books.xlsx.workbook import Workbook
 

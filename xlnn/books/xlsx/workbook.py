@@ -18,6 +18,8 @@ _AFTER_CALCULATION = ["oleSize", "customWorkbookViews", "pivotCaches", "smartTag
 _AFTER_CALCULATION += ["webPublishing", "fileRecoveryPr", "webPublishObjects", "extLst"]
 _MACROS = ("vbaProject", "xlMacrosheet", "xlIntlMacrosheet")
 _TRUE = ("1", "true")
+_PROTECTED = re.compile(rb"""sheetProtection [^<>]*\bsheet=["'](1|true)""")
+_CHUNK = 2**22  # bytes
 _HEAD = 16_384  # bytes at the start of a sheet, which hold its properties and views
 
 
@@ -112,8 +114,12 @@ class Workbook:
     def objects(self, title: str) -> float:
         """How many charts, pictures, notes, tables and so on the sheet has. Infinite if it is protected."""
         tab = {tab.title: tab for tab in self.tabs()}[title]
-        if re.search(rb"""sheetProtection [^>]*\bsheet=["'](1|true)""", self.package.read(tab.link.target)):
-            return math.inf
+        with self.package.open(tab.link.target) as stream:
+            tail = b""
+            while chunk := stream.read(_CHUNK):
+                if _PROTECTED.search(tail + chunk):
+                    return math.inf
+                tail = chunk[-_HEAD:]
         links = [link for link in self.package.links(tab.link.target) if link.kind != "printerSettings"]
         return sum(
             len(children(self.package.tree(link.target))) if link.kind == "drawing" else 1 for link in links
