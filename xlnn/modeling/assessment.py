@@ -36,7 +36,7 @@ class Assessment:
 
     @cached_property
     def opening(self) -> list[Sentence]:
-        return opening(self.run, self.evidence, self.findings)
+        return opening(self.run, self.evidence, self.findings, self.linear_rows)
 
     @property
     def sentences(self) -> list[str]:

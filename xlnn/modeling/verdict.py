@@ -17,6 +17,7 @@ from xlnn.modeling.wording import counted, figure, listed, percent
 FEW_ROWS = 30
 FEWEST_OF_A_CLASS = 3  # rows, before it is called hard
 LOPSIDED = 0.75  # the commonest class's share, from which accuracy alone says little
+APART = 1.5  # one method's error over another's, from which they are never called alike
 NOTABLE = 0.01  # a gain in error smaller than this share is no gain, however many rows confirm it
 
 
@@ -26,7 +27,9 @@ class Sentence:
     warning: bool = False
 
 
-def opening(run: Run, evidence: Evidence, findings: Sequence[Finding]) -> list[Sentence]:
+def opening(
+    run: Run, evidence: Evidence, findings: Sequence[Finding], linear_rows: int | None
+) -> list[Sentence]:
     sentences = [sentence for finding in findings for sentence in _leaks(run, finding)]
     sentences += _basis(run, evidence)
     if len(findings) > MOST_DETAILED:
@@ -34,6 +37,10 @@ def opening(run: Run, evidence: Evidence, findings: Sequence[Finding]) -> list[S
     else:
         for finding in findings:
             sentences += _target(evidence, finding)
+    if linear_rows:
+        sentences.append(
+            Sentence(f"To save time, the regression learned from only {linear_rows:,} random rows.")
+        )
     return [*sentences, *_goals(run, evidence, findings), *_cautions(run, evidence)]
 
 
@@ -45,8 +52,9 @@ def rows_text(evidence: Evidence) -> str:
 
 
 def beats(scores: Scores, other: Scores) -> bool:
+    """The test is on the errors' sizes: their squares are so skewed that it would miss plain differences."""
     own, others = scores.losses, other.losses
-    return bool(own.mean() < (1 - NOTABLE) * others.mean()) and metrics.clearly_lower(own, others)
+    return bool(own.mean() < (1 - NOTABLE) * others.mean()) and metrics.clearly_lower(own**0.5, others**0.5)
 
 
 def _leaks(run: Run, finding: Finding) -> Iterator[Sentence]:
@@ -120,6 +128,9 @@ def _target(evidence: Evidence, finding: Finding) -> Iterator[Sentence]:
             yield Sentence(f"Plain {rival} does better than the model.", warning=True)
         elif beats(scores, finding.linear):
             yield Sentence(f"It {'also beats' if better else 'does beat'} {rival}.")
+        elif max(losses := (scores.losses.mean(), finding.linear.losses.mean())) > APART * min(losses):
+            relation = "better" if losses[0] < losses[1] else "worse"
+            yield Sentence(f"It does {relation} than {rival} on these rows, but that could be chance.")
         else:
             yield Sentence(f"These rows show no clear difference from {rival}.")
     if isinstance(scores, ClassScores):

@@ -44,8 +44,6 @@ def add_scores(page: Page, assessment: Assessment, finding: Finding) -> None:
     note = ABOUT_NUMBERS if is_number else ABOUT_CLASSES
     if not finding.linear:
         note += " No regression was fitted for comparison: the table has too many columns or too few rows."
-    elif assessment.linear_rows:
-        note += f" To save time, the regression learned from a random {assessment.linear_rows:,} rows."
     page.paragraph(note, theme.NOTE)
 
 
