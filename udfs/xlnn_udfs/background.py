@@ -5,7 +5,6 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from xlnn.books.live import LiveBook
-
 from xlnn.errors import XlnnError
 from xlnn.progress import Watch
 from xlnn_udfs import jobs

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from xlnn.modeling.forecasting.forecast import forecast_table
-from xlnn.modeling.scoring import importance_rows, score_rows
-
 from xlnn.commands.train import train_table
 from xlnn.data.grid import Grid
 from xlnn.data.table import read_table
 from xlnn.errors import ModelError, SettingError
+from xlnn.modeling.forecasting.forecast import forecast_table
 from xlnn.modeling.model import untrained_model
+from xlnn.modeling.scoring import importance_rows, score_rows
 from xlnn.network.input_shape import full_shape
 from xlnn.network.nn import NN
 from xlnn.network.notation import parse_layers
@@ -116,7 +115,7 @@ def nn_forecast(
     chosen = replace(chosen, target=columns[:1], input=columns[1:])
     if not model:
         check_work(table, chosen)
-    return Result(forecast_table(table, chosen, model=model and model_of(model)).rows())
+    return Result(forecast_table(table, chosen, model=model_of(model) if model else None).rows())
 
 
 @function(model=MODEL, data=SCORED)

@@ -6,11 +6,9 @@ from functools import partial
 
 from xlnn.books.file import FileBook
 from xlnn.books.live import LiveBook
-from xlnn.commands.import_toolbox import import_toolbox
-from xlnn.commands.publish import publish, trace
-
 from xlnn.commands import forecast as forecasting
 from xlnn.commands import train as training
+from xlnn.commands.import_toolbox import import_toolbox
 from xlnn.commands.models import (
     delete_model,
     find_name,
@@ -22,6 +20,7 @@ from xlnn.commands.models import (
     spelling,
 )
 from xlnn.commands.outcome import Outcome, deliver
+from xlnn.commands.publish import drawing, publish, trace
 from xlnn.commands.setup import load_setup, new_setup
 from xlnn.commands.tables import find_table
 from xlnn.errors import XlnnError
@@ -115,8 +114,12 @@ def show_trace(session: Session) -> None:
     trace(session.book, session.book, _choose(session), None)
 
 
+def show_drawing(session: Session) -> None:
+    drawing(session.book, session.book, _choose(session), None)
+
+
 def import_file(session: Session) -> None:
-    import_toolbox(session.book, session.ask_toolbox_file())
+    import_toolbox(session.book, session.ask_toolbox_file(), Settings())
 
 
 BUTTONS: dict[str, Callable[[Session], None]] = {
@@ -132,6 +135,7 @@ BUTTONS: dict[str, Callable[[Session], None]] = {
     "publish_lambda": partial(calculator, as_lambda=True),
     "publish_share": share,
     "publish_trace": show_trace,
+    "publish_drawing": show_drawing,
     "save": save,
     "import": import_file,
     "delete": delete,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from xlnn.books.live import LiveBook
-
 from xlnn.books.references import parse_address
 from xlnn.data.cells import Area
 from xlnn.errors import XlnnError

@@ -1,9 +1,8 @@
 """Excel waits while a formula trains, so the work is capped. A cap on time would make answers vary."""
 
-from xlnn.modeling.importance import row_cost
-
 from xlnn.data.table import Table
 from xlnn.errors import SettingError
+from xlnn.modeling.importance import row_cost
 from xlnn.modeling.model import Model, untrained_model
 from xlnn.network.input_shape import full_shape
 from xlnn.network.nn import NN

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from platformdirs import user_documents_path
-from xlnn.books.live import LiveBook
 
+from xlnn.books.live import LiveBook
 from xlnn.errors import XlnnError
 from xlnn.progress import Progress, Watch
 from xlnn_udfs import background, ribbon

@@ -35,6 +35,8 @@
                 supertip="Save a new workbook that holds the model and its calculator, and none of your rows."/>
               <button id="xlnn_publish_trace" tag="publish_trace" label="Trace sheet" imageMso="TracePrecedents" onAction="XlnnPress"
                 supertip="Show one step of backpropagation in a small dense network, as live formulas."/>
+              <button id="xlnn_publish_drawing" tag="publish_drawing" label="Drawing sheet" imageMso="FormatPainter" onAction="XlnnPress"
+                supertip="Add a grid to draw in, which a model of images reads as you draw."/>
             </menu>
           </splitButton>
         </group>

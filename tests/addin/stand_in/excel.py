@@ -5,8 +5,10 @@ import time
 from contextlib import contextmanager
 
 import xlwings
-from pyopenvba.apps.excel import Application, ExcelApplication, Workbook
+from pyopenvba.apps.excel import Application, ExcelApplication, Range, Workbook, _validation
+from pyopenvba.apps.excel._model import Workbooks
 from pyopenvba.interpreter import VBAInt
+from pyopenvba.interpreter._objects import MemberSpec
 
 from tests.addin.stand_in import windows
 from tests.addin.stand_in.com import Dispatched
@@ -17,6 +19,11 @@ _handles = itertools.count(1001)
 
 extend(Application, "Hwnd", lambda application: VBAInt(application.window))
 extend(Workbook, "Date1904", lambda book: vars(book).get("date1904", False))
+Workbooks._vba_members["open"] = MemberSpec(
+    "Open", "method", lambda books, path, *_: books.Open(path), varargs=True
+)
+extend(Range, "Top", lambda cells: 15.0 * (cells.first.top - 1))  # pyopenvba cannot measure wrapped text
+_validation._same = lambda *_: False  # pyopenvba cannot split the rules that it has merged
 
 
 class Excel:

@@ -4,6 +4,9 @@ import re
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -11,7 +14,7 @@ from zipfile import ZipFile
 from pyopenvba import ExcelFile
 from pyopenvba.apps.excel import Application, Workbook
 from pyopenvba.apps.excel._io import load_workbook
-from pyopenvba.interpreter import EMPTY, NOTHING, VBAArray, VBAErrorValue, VBAInt, VBAObject
+from pyopenvba.interpreter import EMPTY, NOTHING, VBAArray, VBAErrorValue, VBAInt, VBAObject, _runtime
 from pyopenvba.interpreter._values import error
 from pyopenvba.vba import VBAModuleKind
 
@@ -23,6 +26,24 @@ from tests.addin.stand_in.server import Server
 
 VALUE_ERROR = FIRST_ERROR + 2015
 _PYTHON_COMMAND = re.compile(r'.*?"([^"]+)" -P -c "([^"]+)" +(.*?) 2> ".*')
+
+
+_runtime.parse_module = cache(_runtime.parse_module)  # each test loads the same modules
+
+
+@cache
+def _modules(addin, mac):
+    with TemporaryDirectory() as folder:
+        Path(folder, "copy.xlam").write_bytes(addin)
+        with ExcelFile(Path(folder, "copy.xlam")) as file:
+            modules = [module for module in file.vba_project().modules if module.name != "Dictionary"]
+            for name in re.findall(r"Public Function (\w+)", file.get_module("XlnnFunctions")):
+                formulas.register(name)
+    kinds = {
+        module.name: "standard" if module.kind is VBAModuleKind.standard else "class" for module in modules
+    }
+    kinds["ThisWorkbook"] = "document"
+    return [(module.name, kinds[module.name], system.runnable(module.source, mac)) for module in modules]
 
 
 class Bag(VBAObject):
@@ -46,6 +67,7 @@ class LoadedExcel(Excel):
         self.server, self.server_apart = None, False
         self.commands, self.requests, self.timers, self.statuses, self.described = [], [], [], [], {}
         self.python_seconds = 0.0  # of processor time, without the time that Python waits for Excel
+        self.python_calls = 0  # to Excel, by the add-in and not by the test
         self.files = system.Files()
         self._load(addin)
         self.vba.run("ThisWorkbook.Workbook_Open")
@@ -54,16 +76,8 @@ class LoadedExcel(Excel):
         self.addin = self.application._this_workbook = load_workbook(self.application, addin)
         with ZipFile(addin) as package:
             self.ribbon = ElementTree.fromstring(package.read("customUI/customUI.xml"))
-        with ExcelFile(addin) as file:
-            for module in file.vba_project().modules:
-                kind = "standard" if module.kind is VBAModuleKind.standard else "class"
-                if module.name != "Dictionary":
-                    kind = "document" if module.name == "ThisWorkbook" else kind
-                    self.model.add_module(
-                        system.runnable(module.source, self.mac), name=module.name, kind=kind
-                    )
-            for name in re.findall(r"Public Function (\w+)", file.get_module("XlnnFunctions")):
-                formulas.register(name)
+        for name, kind, source in _modules(addin.read_bytes(), self.mac):
+            self.model.add_module(source, name=name, kind=kind)
         self.model.add_module(system.DLL_SHIM, name="Dll")
         functions = {name: getattr(self.files, name) for name in dir(system.Files) if name[0].isupper()}
         functions |= {
@@ -145,11 +159,12 @@ class LoadedExcel(Excel):
     @contextmanager
     def in_python(self):
         outer, self._inside = self._inside, False
-        start, waited = time.process_time(), self.seconds
+        start, waited, calls = time.process_time(), self.seconds, self.calls
         try:
             yield
         finally:
             self._inside = outer
+            self.python_calls += self.calls - calls
             self.python_seconds += time.process_time() - start - (self.seconds - waited)
 
     def _start_server(self, command):

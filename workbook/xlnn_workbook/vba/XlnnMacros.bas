@@ -9,7 +9,12 @@ Public nnButtons As New XlnnButtons
 Public nnJobs As New XlnnJobs
 
 Public Sub XlnnPress(control As IRibbonControl)
-    nnButtons.Press control.Tag
+    XlnnRun control.Tag
+End Sub
+
+' Also for the user's own macros: Application.Run "xlnn.xlam!XlnnRun", "train"
+Public Sub XlnnRun(ByVal button As String)
+    If Not InFormula() Then nnButtons.Press button
 End Sub
 
 Public Sub XlnnPoll()

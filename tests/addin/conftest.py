@@ -1,0 +1,46 @@
+import pytest
+from platformdirs import user_cache_path
+
+from tests.addin.samples import FRUIT, HOUSES, write
+from tests.addin.stand_in.installation import install, worker_in_process
+from tests.addin.stand_in.loaded import LoadedExcel
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(user_cache_path()))  # compiled kernels stay where they are
+    monkeypatch.setenv("HOME", str(tmp_path))
+    return tmp_path
+
+
+@pytest.fixture
+def addin(home):
+    return install(home)
+
+
+@pytest.fixture
+def excel(addin, home):
+    excel = LoadedExcel(addin)
+    yield excel
+    if excel.server:
+        excel.server.kill()
+    log = home / ".xlnn" / "xlnn.log"
+    assert "Traceback" not in (log.read_text() if log.exists() else "")
+
+
+@pytest.fixture
+def quick_worker():
+    with worker_in_process():
+        yield
+
+
+@pytest.fixture
+def houses(excel):
+    """A sheet with a numeric target in A1:C41."""
+    return write(excel.add(), "Houses", HOUSES)
+
+
+@pytest.fixture
+def fruit(excel):
+    """A sheet with awkward class labels in A1:C61."""
+    return write(excel.add(), "Fruit", FRUIT)
