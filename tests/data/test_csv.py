@@ -99,9 +99,13 @@ def test_a_long_file_agrees_with_the_csv_module():
         [rng.random(), rng.normal() * 1e9, n % 7, f"w {n % 5}", *rng.random(40).round(3)] for n in range(7000)
     ]
     rows[2000][3], rows[3000][0], rows[4500][1], rows[5800][3] = 'a, "b"\nc', "", "nan", "x, y"
+    rows[6900][2] = "007"
     text = csv_text(rows)
     expected = [
-        [cell if at == 3 or cell == "nan" else float(cell) if cell else None for at, cell in enumerate(row)]
+        [
+            cell if at == 3 or cell in ("nan", "007") else float(cell) if cell else None
+            for at, cell in enumerate(row)
+        ]
         for row in csv.reader(io.StringIO(text))
     ]
     assert list(csv_grid(text).rows) == expected

@@ -148,6 +148,11 @@ def test_the_split_is_seeded_stratified_and_keeps_a_rare_class_for_training():
     assert (found.test != with_target(cells, seed=1).test).any()
 
 
+def test_the_split_does_not_follow_data_drawn_with_the_same_seed():
+    found = dataset([["x", "y"], *([x, 2 * x] for x in np.random.default_rng(0).random(200))], "y")
+    assert 0.35 < found.x[found.test].mean() < 0.65
+
+
 def test_ordered_and_no_split():
     assert list(np.flatnonzero(with_target(COUNT, split="ordered").test)) == list(range(40, 50))
     assert not with_target(COUNT, split="none").test.any()

@@ -118,7 +118,7 @@ def test_a_writers_placeholder_zeros_are_no_results(tmp_path, results, cells):
 def test_hidden_names_are_listed(tmp_path):
     name = DefinedName("secret", attr_text="S!$A$1", hidden=True)
     path = saved(tmp_path / "names.xlsx", {"S": [[1]]}, lambda book: book.defined_names.add(name))
-    assert Reader(path).names() == {"secret": "S!$A$1"}
+    assert Reader(path).names() == {"secret": "=S!$A$1"}
 
 
 def test_the_bytes_tell_the_type(tmp_path, workbook):

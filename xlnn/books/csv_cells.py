@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,8 @@ _DECIMALS = {
     )
     for name, mark in (("point", r"\."), ("comma", ","))
 }
+_MOST_EXACT = 1e15
+Holds = Literal["fractions", "whole", "text"]
 
 
 class Piece(NamedTuple):
@@ -33,27 +35,33 @@ class CellParser:
         self.marks = {"point"} if separator == "," else set[str]()  # the decimal marks seen so far
         self.pool = Pool()
         self.pool[""] = self.pool[None]
-        self._is_measured: list[bool] = []  # which columns have held only numbers, with fractions
+        self._holds: list[Holds] = []  # what each column has held so far
+        self._code = re.compile(rf'{re.escape(separator)}[ "]*(?:\+|0[0-9])')
 
     def piece(self, lines: list[str], later: Iterator[str]) -> Piece:
         """A quoted cell may run on into the `later` lines."""
-        return self._measurements(lines) or self._any_cells(lines, later)
+        return self._regular(lines) or self._any_cells(lines, later)
 
-    def _measurements(self, lines: list[str]) -> Piece | None:
-        """Three times as fast, but only for regular lines in which the measured columns stay numbers."""
-        if not any(self._is_measured) or self.marks != {"point"} or self._decimal == "comma":
-            return None
+    def _regular(self, lines: list[str]) -> Piece | None:
+        """Several times as fast, but only for regular lines in which the numeric columns stay numbers."""
         text = "".join(lines)
         if not lines[0].strip() or ('"' in text and (' "' in text or lines[-1].count('"') % 2)):
             return None
-        layout = np.dtype([("", float if is_measured else object) for is_measured in self._is_measured])
+        if "." in text and (self.marks != {"point"} or self._decimal == "comma"):
+            return None
+        numeric = [holds == "fractions" for holds in self._holds]
+        if "whole" in self._holds and not self._code.search(f"\n{text}".replace("\n", self.separator)):
+            numeric = [holds != "text" for holds in self._holds]
+        if not any(numeric):
+            return None
+        layout = np.dtype([("", float if is_numeric else object) for is_numeric in numeric])
         try:
             rows = np.loadtxt(lines, layout, comments=None, delimiter=self.separator, quotechar='"', ndmin=1)
         except ValueError:
             return None
         fields = [rows[name] for name in layout.names or ()]
         if len(rows) != len(lines) or not all(
-            f.dtype == object or (np.abs(f) < LARGEST).all() for f in fields
+            f.dtype == object or (np.abs(f) < _MOST_EXACT).all() for f in fields
         ):
             return None
         plain = np.full(len(rows), NUMBER, np.int32)
@@ -71,11 +79,13 @@ class CellParser:
         widths = list(map(len, rows))
         check_size(len(rows), max(widths), "The file")
         columns = [self._column(texts) for texts in zip_longest(*rows, fillvalue="")]
-        earlier = self._is_measured
-        self._is_measured = [
-            (earlier[at] and not codes.any())
-            if at < len(earlier)
-            else _are_measured(numbers[len(rows) // 2 :])
+        earlier = self._holds
+        self._holds = [  # the first lines may hold titles and the header
+            _holds(numbers[len(rows) // 2 :])
+            if at >= len(earlier)
+            else "text"
+            if codes.any()
+            else earlier[at]
             for at, (numbers, codes) in enumerate(columns)
         ]
         return Piece(columns, widths)
@@ -121,8 +131,8 @@ class CellParser:
         return shows
 
 
-def _are_measured(numbers: Numbers) -> bool:
-    return bool(not np.isnan(numbers).any() and (numbers % 1).any())
+def _holds(numbers: Numbers) -> Holds:
+    return "text" if np.isnan(numbers).any() else "fractions" if (numbers % 1).any() else "whole"
 
 
 def _unclosed() -> Iterator[str]:

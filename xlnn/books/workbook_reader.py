@@ -16,8 +16,11 @@ import numpy as np
 import python_calamine as calamine
 
 from xlnn.books.csv_reader import read_csv
-from xlnn.books.references import resolve
-from xlnn.books.xlsx_facts import XlsxFacts
+from xlnn.books.naming import free_title
+from xlnn.books.references import parse_address, resolve
+from xlnn.books.uncalculated import uncalculated
+from xlnn.books.xlsx.package import Package
+from xlnn.books.xlsx.workbook import Workbook
 from xlnn.data.cells import NO_RESULT, Area, Cell, CellError
 from xlnn.data.grid import Grid
 from xlnn.data.packed import MOST_CELLS, pack
@@ -42,7 +45,7 @@ class Reader:
     ) -> None:
         """With `content`, the path only names the file."""
         self._path, self._settings = Path(path), settings or Settings()
-        self._content = _load(self._path) if content is None else content
+        self._content = load_file(self._path) if content is None else content
         self._grids: dict[str, Grid] = {}
 
     @cached_property
@@ -54,7 +57,8 @@ class Reader:
             return "other"
         if content.startswith(_ZIP) and content[2:3] < b"\t":
             with self._explained():
-                return "xlsx" if self._facts.is_xlsx else "other"
+                parts = [link.target for link in self._package.links("") if link.kind == "officeDocument"]
+            return "xlsx" if parts and parts[0].endswith(".xml") else "other"
         if not content.strip():
             raise BookError(f"{name} is empty. Save the table into it, or give another file.")
         is_text = self._path.suffix.lower() not in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods") or (
@@ -70,17 +74,17 @@ class Reader:
 
     def titles(self) -> list[str]:
         if self.format == "text":
-            return [re.sub(r"[\[\]:*?/\\]", "_", self._path.stem)[:31].strip("' ") or "Data"]
+            return [free_title(self._path.stem, ())]
         if self.format == "xlsx":
             with self._explained():
-                return self._facts.titles()
+                return [tab.title for tab in self._xlsx.tabs() if tab.link.kind == "worksheet"]
         sheets = self._workbook.sheets_metadata
         return [sheet.name for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
 
     def names(self) -> dict[str, str]:
         """The workbook-level names, hidden ones too, and what each refers to."""
         with self._explained():
-            return self._facts.names() if self.format == "xlsx" else {}
+            return self._xlsx.names() if self.format == "xlsx" else {}
 
     def read(self, reference: str) -> Grid:
         """A sheet, an address, an Excel table or a defined name."""
@@ -104,8 +108,8 @@ class Reader:
                 self._grids[title] = read_csv(self._content, self._path.name, title, self._settings)
             else:
                 with self._explained():
-                    uncalculated = self._facts.uncalculated(title) if self.format == "xlsx" else []
-                    self._grids[title] = _marked(self._stored_cells(title), uncalculated)
+                    formulas = uncalculated(self._xlsx, title) if self.format == "xlsx" else []
+                    self._grids[title] = _marked(self._stored_cells(title), formulas)
         return self._grids[title]
 
     def _stored_cells(self, title: str) -> Grid:
@@ -134,20 +138,32 @@ class Reader:
         return titles[0]
 
     def _ranges(self) -> dict[str, str]:
+        """What each name and Excel table refers to; a table without its totals row."""
+        if self.format != "xlsx":
+            return {}
         with self._explained():
-            return self._facts.names(local_too=True) | self._facts.tables() if self.format == "xlsx" else {}
+            ranges = self._xlsx.names(local_too=True)
+            for title, table in self._xlsx.tables():
+                if address := parse_address(table.get("ref", "")):
+                    rows = max(address[1].rows - int(table.get("totalsRowCount", 0)), 1)
+                    ranges[table.get("displayName", "")] = replace(address[1], rows=rows).address(title)
+        return ranges
 
     @cached_property
-    def _facts(self) -> XlsxFacts:
-        archive = zipfile.ZipFile(io.BytesIO(self._content))
-        size = sum(member.file_size for member in archive.infolist())
+    def _xlsx(self) -> Workbook:
+        return Workbook(self._package)
+
+    @cached_property
+    def _package(self) -> Package:
+        package = Package(self._content)
+        size = package.unpacked_size
         _check_bytes(self._path, size)
         if size > MOST_COMPRESSION * max(len(self._content), 1_000_000):
             raise BookError(
                 f"{self._path.name} unpacks to over {MOST_COMPRESSION} times its size, as no real workbook "
                 "does. If you trust it, save it again from Excel."
             )
-        return XlsxFacts(archive)
+        return package
 
     @cached_property
     def _workbook(self) -> calamine.CalamineWorkbook:
@@ -196,7 +212,7 @@ _DAMAGE = (
 )
 
 
-def _load(path: Path) -> bytes:
+def load_file(path: Path) -> bytes:
     try:
         _check_bytes(path, path.stat().st_size)
         return path.read_bytes()
@@ -216,11 +232,11 @@ def _check_bytes(path: Path, size: int) -> None:
         )
 
 
-def _marked(grid: Grid, uncalculated: Sequence[Area]) -> Grid:
+def _marked(grid: Grid, formulas: Sequence[Area]) -> Grid:
     """Formulas with no stored result were read as empty, and may lie outside the cells in use."""
-    if not uncalculated:
+    if not formulas:
         return grid
-    places = np.array([(place.top, place.left) for place in uncalculated])
+    places = np.array([(place.top, place.left) for place in formulas])
     first, last = places.min(axis=0), places.max(axis=0) + 1
     if len(grid.rows):
         corner = np.array([grid.top, grid.left])

@@ -21,6 +21,7 @@ from xlnn.settings import Settings
 
 FEWEST_TO_SPLIT = 20  # rows; a smaller table holds none out unless the test share was set
 MOST_LONE_CLASSES = 50
+_STREAM = 0x7E57  # apart from the one that made-up data may have been drawn from, with the same seed
 Known = tuple[Sequence[Reading], Sequence[Reading]]
 
 
@@ -56,6 +57,7 @@ def build_dataset(table: Table, settings: Settings, *, known: Known | None = Non
     reasons = dict.fromkeys(range(len(table.columns)), "the saved model does not use it")
     if not known:
         targets = [_relabelled(roles, target, rejects.kept & ~test) for target in targets]
+        rejects.add_targets(targets, unseen_too=False)
         inputs, reasons = _inputs(roles, rejects.kept & ~test)
     used = {converted.column for converted in (*inputs, *targets)}
     left_out = [(table.headers[at], why) for at, why in reasons.items() if table.columns[at] not in used]
@@ -145,7 +147,9 @@ def _test_rows(groups: Indexes, targets: Sequence[Converted], rows: Indexes, set
     is_tiny = len(rows) < FEWEST_TO_SPLIT and settings.test == Settings.test
     share = 0.0 if is_tiny or settings.split == "none" else settings.test
     classes = next((target.values[rows] for target in targets if target.reading.kind == "category"), None)
-    return hold_out(groups, classes, share, settings.split == "ordered", np.random.default_rng(settings.seed))
+    return hold_out(
+        groups, classes, share, settings.split == "ordered", np.random.default_rng([settings.seed, _STREAM])
+    )
 
 
 def _stacked(columns: Sequence[Converted], rows: Indexes) -> Values:

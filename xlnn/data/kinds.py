@@ -111,9 +111,11 @@ class Survey:
 
     @cached_property
     def distinct(self) -> int:
-        """How many labels there would be. Past some thousands, spellings are not merged."""
-        most = len(self.distinct_numbers) + len(self.others)
-        return most if most > 2 * _CELLS_JUDGED else len(self.spellings)
+        """How many labels there would be. Where there are many, spellings are not merged."""
+        numbers = len(self.distinct_numbers)
+        if not self.others or numbers > FEW**2 or len(self.others) > 2 * _CELLS_JUDGED:
+            return numbers + len(self.others)
+        return len(self.spellings)
 
     def labels(self) -> tuple[Label, ...]:
         """Numbers in order, then text in order, each in its most common spelling."""

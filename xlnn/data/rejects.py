@@ -22,9 +22,9 @@ class Rejects:
         self._reasons = {row: (table.address(row, 0), flaw) for row, flaw in table.flaws.items()}
         self.kept[list(self._reasons)] = False
 
-    def add_targets(self, targets: Sequence[Converted]) -> None:
+    def add_targets(self, targets: Sequence[Converted], unseen_too: bool = True) -> None:
         for target in targets:
-            self._add_target(target)
+            self._add_target(target, unseen_too)
 
     def add_inputs(self, inputs: Sequence[Converted]) -> None:
         blank = np.ones(len(self.kept), np.bool_)
@@ -48,11 +48,11 @@ class Rejects:
     def listed(self) -> list[tuple[str, str]]:
         return [self._reasons[row] for row in sorted(self._reasons)]
 
-    def _add_target(self, target: Converted) -> None:
+    def _add_target(self, target: Converted, unseen_too: bool) -> None:
         column = target.column
         self._add(column, target.bad, target.problem)
         self._add(column, np.isnan(target.values), lambda _: "is blank, so its row has no target.")
-        if target.reading.kind == "category":
+        if unseen_too and target.reading.kind == "category":
             self._add(
                 column,
                 target.values == UNSEEN,
