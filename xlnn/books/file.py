@@ -12,7 +12,7 @@ from xlnn.books import saving
 from xlnn.books.change import Change
 from xlnn.books.converting import model_names, values_copy
 from xlnn.books.ownership import OwningBook
-from xlnn.books.workbook_reader import Reader
+from xlnn.books.workbook_reader import Reader, load_file
 from xlnn.books.xlsx.mentions import is_referred_to
 from xlnn.books.xlsx.package import Package
 from xlnn.books.xlsx.workbook import Workbook
@@ -36,7 +36,9 @@ class FileBook(OwningBook):
         super().__init__()
         self.path = None if path is None else Path(path)
         self._settings = settings
-        self._found = _load(self.path) if self.path else None  # what `path` held, to notice others' changes
+        self._found = (
+            load_file(self.path) if self.path else None
+        )  # what `path` held, to notice others' changes
         self._content = self._found
         self._steps: list[
             tuple[_Step, object]
@@ -247,12 +249,3 @@ def output_book(
         book._become_values_copy()
     book.check_writable(out)
     return book
-
-
-def _load(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except FileNotFoundError:
-        raise BookError(f"There is no file {path}. Check its name and folder.") from None
-    except OSError as error:
-        raise BookError(f"{path} cannot be read: {error.strerror}.") from None
