@@ -13,6 +13,7 @@ from xlnn.data.reading import Reading
 from xlnn.data.table import table_from
 from xlnn.modeling.model import Member, Model
 from xlnn.network.nn import NN
+from xlnn.network.notation import ACTIVATIONS
 from xlnn.settings import Settings
 from xlnn.sheets.model_sheet import model_sheet
 
@@ -137,7 +138,7 @@ def awkward_cells(column):
     return (
         shared
         + {
-            "number": [0.0, 1e9, -1e30, 1.7e308, -1.7e308, "12 apples", True],
+            "number": [0.0, 1e9, -1e30, 9e99, -1.7e308, "12 apples", True],
             "date": [dt.date(1950, 1, 1), dt.datetime(2023, 5, 6, 18), "soon"],
             "boolean": ["Yes", " n ", "是", 1.0, 0.0, 2.0, "perhaps"],
             "category": [
@@ -167,3 +168,62 @@ def book_of(model):
     book = FileBook(None)
     book.put([model_sheet(model)])
     return book
+
+
+BOUNDED = "dense 5 tanh"  # before a layer whose 32-bit sums would otherwise lose the digits compared
+
+
+def several_targets(rng):
+    inputs = mixed_inputs(rng)
+    width = sum(column.width for column in inputs)
+    day = Prepared(Reading("due", "date"), 45000.0, 30.0)
+    targets = [number("y", rng), day, category("c", (1.0, "two", "T*")), category("d", (False, True))]
+    heads = [("dense 2", 0), ("dense 3 softmax", 2), ("dense 2 softmax", 5)]
+    members = [Member(network(width, f"{BOUNDED}, {head}", rng), 1.0, first) for head, first in heads]
+    return model_of(inputs, targets, members)
+
+
+def every_activation(rng):
+    designs = [f"{BOUNDED}, dense 3 {name}, dropout 0.5, dense 2 {name}" for name in ACTIVATIONS]
+    return table_model(
+        rng, designs, [number("y", rng), number("z", rng)], [number("a", rng), number("b", rng)]
+    )
+
+
+def every_activation_by_window(rng):
+    inputs = [number(f"p{at}", rng) for at in range(4)]
+    designs = [f"conv 2 2 tanh, conv 2 2 {name}, dense 1 {name}" for name in ACTIVATIONS]
+    members = [Member(network((4, 1), design, rng), 0.1) for design in designs]
+    return model_of(inputs, [number("y", rng)], members)
+
+
+MODELS = {
+    "regression": lambda rng: table_model(
+        rng, ["dense 7 silu, dense 5 silu, dense 1"] * 2 + ["dense 1"], [number("price", rng, scale=1000)]
+    ),
+    "classes": lambda rng: table_model(
+        rng, ["dense 6 relu, dense 5 softmax"] * 2, [category("c", LABELS[:5])]
+    ),
+    "cutoff": lambda rng: table_model(
+        rng, ["dense 4 sigmoid, dense 2 softmax"], [category("c", ("no", "yes"))], cutoff=0.45, positive="no"
+    ),
+    "several targets": several_targets,
+    "activations": every_activation,
+    "activations by window": every_activation_by_window,
+    "one of everything": lambda rng: table_model(
+        rng, ["dense 1 leaky, dense 1 softplus, dense 1"], [number("y", rng)], [number("x", rng)]
+    ),
+    "deep": lambda rng: shaped_model(rng, (3,), "dense 4 softplus, " * 9 + "dense 2"),
+    "overflow": lambda rng: shaped_model(rng, (2,), "dense 4 exp, dense 1"),
+    "image": lambda rng: shaped_model(
+        rng, (5, 7, 2), "conv 3 2x3 relu, maxpool 2, conv 2 2x1 silu, dense 3 softmax", [category("c", "xyz")]
+    ),
+    "padded image": lambda rng: shaped_model(
+        rng, (5, 6, 1), "conv 2 4x3 tanh stride 2x1 same, avgpool 1x3, dense 2"
+    ),
+    "signal": lambda rng: shaped_model(
+        rng, (9, 2), "conv 3 4 bipolar stride 2 same, maxpool 2, avgpool 2, dense 1"
+    ),
+    "lstm": lambda rng: shaped_model(rng, (4, 2), "lstm 3 sequence, lstm 2, dense 1"),
+    "lstm by step": lambda rng: shaped_model(rng, (3, 1), "lstm 2 sequence, dense 3 relu, dense 2 softmax"),
+}

@@ -1,6 +1,8 @@
 """Other programs' view of a published workbook."""
 
 import datetime as dt
+import io
+from zipfile import ZipFile
 
 import ironcalc
 import openpyxl
@@ -25,7 +27,10 @@ def without_results(path, edit=None):
     if edit:
         edit(book)
     copy = path.with_stem(path.stem + "-bare")
-    book.save(copy)
+    book.save(content := io.BytesIO())
+    with ZipFile(content) as saved, ZipFile(copy, "w") as out:
+        for part in saved.namelist():  # IronCalc would take openpyxl's empty cells of type "n" for zeros
+            out.writestr(part, saved.read(part).replace(b' t="n"', b""))
     return copy
 
 
@@ -67,19 +72,22 @@ def answers_in(cells, model, count):
 
 
 def assert_answers(cells, model, table):
-    """A calculator agrees with `predict` to 1e-5 of each output's scale."""
+    """A calculator agrees with `predict`."""
     expected = answer(model, table)
     headers, rows = answers_in(cells, model, len(table))
     assert headers == expected.headers
-    scales = [target.spread for target in model.preparation.targets] + [1] * len(headers)
-    for at, (found, wanted) in enumerate(zip(rows, expected.rows(), strict=True)):
-        *values, note = map(comparable, wanted)
-        close = [
-            pytest.approx(value, rel=1e-5, abs=1e-5 * scale) if isinstance(value, float) else value
-            for value, scale in zip(values, scales, strict=False)
-        ]
-        assert found[:-1] == close, f"row {at}: {cells[TOP + at][: len(model.readings)]}"
-        assert bool(found[-1]) if at in expected.bad else found[-1] == note
+    for at, (found, (*values, note)) in enumerate(zip(rows, expected.rows(), strict=True)):
+        assert found[:-1] == close_to(values, model), f"row {at}: {cells[TOP + at][: len(model.readings)]}"
+        assert bool(found[-1]) if at in expected.bad else found[-1] == (note or None)
+
+
+def close_to(answers, model):
+    """To 1e-5 of each output's scale."""
+    scales = [target.spread for target in model.preparation.targets] + [1] * len(answers)
+    return [
+        pytest.approx(value, rel=1e-5, abs=1e-5 * scale) if isinstance(value, float) else comparable(value)
+        for value, scale in zip(answers, scales, strict=False)
+    ]
 
 
 def assert_same_cells(ours, theirs):

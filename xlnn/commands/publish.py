@@ -96,8 +96,7 @@ def _open(source: Book, target: Book, name: str | None) -> tuple[Source, list[Sh
             cast("list[list[Cell]]", copies[0].values()), target.title_for(copies[0].key, copies[0].title)
         )
         model, places = locate_model(grid)
-    layout = grid.rows[places.layout.top - grid.top][places.layout.left - grid.left]
-    return find_source(model, places, str(layout)), copies
+    return find_source(model, places, grid), copies
 
 
 def _check(model: Model) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from xlnn.sheets.formulas.terms import ABS, EXP, LN, MAX, SUM, TANH, Term, named, term
+from xlnn.sheets.formulas.terms import ABS, EXP, IF, LN, MAX, SUM, TANH, Term, named, term
 
 LEAK = 0.01
 LARGEST_EXPONENT = 700  # EXP gives an error from about 710
+EXP_STOP = 88  # where the engine's exp stops growing
 
 
 def sigmoid(z: Term) -> Term:
@@ -34,7 +35,7 @@ ACTIVATE: dict[str, Callable[[Term], Term]] = {
     "softmax": softmax,
     "silu": lambda z: z * sigmoid(z),
     "softplus": softplus,
-    "exp": EXP,
+    "exp": lambda z: EXP(IF(z > EXP_STOP, EXP_STOP, z)),
 }
 
 

@@ -17,7 +17,6 @@ from xlnn.sheets.formulas.source import ModelColumn
 from xlnn.sheets.formulas.terms import MEDIAN, Cells, Results, Term, quoted, single, term
 from xlnn.sheets.formulas.working import Working
 
-LARGEST = 1e200  # typed numbers stop here, so that scaling them cannot overflow
 _NEEDS = {
     "number": " needs a number, not text or an error. ",
     "date": " needs a date, not text or an error. ",
@@ -91,10 +90,9 @@ def notes(work: Working, inputs: Sequence[Typed], features: Cells) -> Term:
 
 def _filled(work: Working, typed: Typed) -> Term:
     read, fill = typed.read.text, typed.column.fill
-    held = MEDIAN(-LARGEST, LARGEST, Term(read, np.nan_to_num(typed.values).reshape(-1, 1, 1)))
-    results = np.where(np.isnan(typed.values), fill.results.item(), held.results.ravel())
+    results = np.where(np.isfinite(typed.values), typed.values, fill.results.item())
     header = f"{typed.column.prepared.reading.name}, as used"
-    return work.add(header, single(f'IF({read}="",{fill.text},{held.text})', results))
+    return work.add(header, single(f'IF({read}="",{fill.text},{read})', results))
 
 
 def _scaled(typed: Typed, value: Term) -> Iterator[tuple[str, Term]]:

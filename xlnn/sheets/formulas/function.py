@@ -12,7 +12,6 @@ from xlnn.errors import ModelError
 from xlnn.sheets import theme
 from xlnn.sheets.formulas import frame, reading
 from xlnn.sheets.formulas.activations import ACTIVATE
-from xlnn.sheets.formulas.features import LARGEST
 from xlnn.sheets.formulas.layers import is_flat, weigh
 from xlnn.sheets.formulas.prediction import decode
 from xlnn.sheets.formulas.source import ModelColumn, Source
@@ -124,8 +123,8 @@ def _feature(source: Source, row: str) -> str:
     value = reading.read_value(kinds[0], cell)
     for other in kinds[1:]:
         value = f'IF({kind}="{other}",{reading.read_value(other, cell)},{value})'
-    largest, farthest = term(LARGEST).text, term(FARTHEST).text
-    used = f'IF({read}="",{fill},MEDIAN(-{largest},{largest},{read}+0))'
+    farthest = term(FARTHEST).text
+    used = f'IF({read}="",{fill},{read})'
     others = f'IF({form}="bin",MEDIAN(0,1,{scaled}),IF({read}="",1,0))'
     measure = _let(
         {read: value, scaled: f"({used}-{start})/{width}"},

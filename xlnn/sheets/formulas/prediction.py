@@ -11,11 +11,11 @@ from xlnn.sheets.formulas.entries import Entries
 from xlnn.sheets.formulas.layers import forward, least_columns
 from xlnn.sheets.formulas.reading import CALENDAR_SHIFT
 from xlnn.sheets.formulas.source import ModelColumn, Source
-from xlnn.sheets.formulas.terms import INT, SUMSQ, Cells, Term, own_row, quoted, single, total
+from xlnn.sheets.formulas.terms import INT, MAX, MIN, Cells, Term, own_row, quoted, single, total
 from xlnn.sheets.formulas.working import Working, check_size
 
 TOO_EXTREME = "The inputs are too extreme for this model."
-_LARGEST_SQUARE = 1e77  # of the engine's 32-bit numbers
+_LARGEST = 3.4e38  # of the engine's 32-bit numbers
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,11 @@ def predict(
     outputs = work.add("output", *_outputs(work, source, encoded))
     noted = features.notes(work, row.inputs, encoded) if with_notes else single('""', [""])
 
-    squares = SUMSQ(outputs)
-    finite = ready & (squares.results.ravel() < _LARGEST_SQUARE)
+    size = MAX(MAX(outputs), -MIN(outputs))
+    finite = ready & (size.results.ravel() < _LARGEST)
     gate, work.gate = work.gate.text, None
     answered = work.add(
-        "answered", single(f"IF({gate},IFERROR({squares.text}<{_LARGEST_SQUARE:G},FALSE),FALSE)", finite)
+        "answered", single(f"IF({gate},IFERROR({size.text}<{_LARGEST:G},FALSE),FALSE)", finite)
     )
     extreme = NOTE_SEPARATOR + TOO_EXTREME
     said = np.where(finite, noted.results.ravel(), np.where(ready, extreme, "").astype(object))

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from xlnn.data.cells import Label
+from xlnn.data.packed import LARGEST
 from xlnn.data.text import BLANK_WORDS, FALSE_WORDS, TRUE_WORDS
-from xlnn.sheets.formulas.terms import quoted
+from xlnn.sheets.formulas.terms import quoted, term
 
 UNUSABLE = "?"  # what a cell that cannot be read gives; a blank one gives ""
 CALENDAR_SHIFT = "(36526-DATE(2000,1,1))"  # days from this workbook's calendar to the model's: 0, or 1462
@@ -19,8 +20,9 @@ def read_value(kind: str, cell: str) -> str:
         key = f'IFERROR(LOWER(TRIM({cell})),"")'
         yes, no = _among(key, (*TRUE_WORDS, "1")), _among(key, (*FALSE_WORDS, "0"))
         return f"IF({yes},1,IF({no},0,{other}))"
+    within = f'IF(ABS({cell})<{term(LARGEST).text},{cell},"{UNUSABLE}")'
     # In a column of dates, 20240105 is not a serial.
-    number = f'IF(ABS({cell})<100000,{cell}+{CALENDAR_SHIFT},"{UNUSABLE}")' if kind == "date" else cell
+    number = f'IF(ABS({cell})<100000,{cell}+{CALENDAR_SHIFT},"{UNUSABLE}")' if kind == "date" else within
     return f'IF(ISLOGICAL({cell}),"{UNUSABLE}",IF(ISNUMBER({cell}),{number},{other}))'
 
 
@@ -50,7 +52,7 @@ def label_key(cell: str, label: Label) -> str:
 def shown(cell: str) -> str:
     """The cell as a note quotes it."""
     text = f'""""&LEFT(TRIM({cell}),40)&IF(LEN(TRIM({cell}))>40,"…","")&""""'
-    return f"IF(ISTEXT({cell}),{text},{cell})"
+    return f'IF(ISTEXT({cell}),{text},IF(ISLOGICAL({cell}),IF({cell},"TRUE","FALSE"),{cell}))'
 
 
 def _is_kept(letter: str) -> bool:

@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from xlnn.data.cells import Area
+from xlnn.data.grid import Grid
 from xlnn.data.preparation import Prepared
 from xlnn.modeling.model import Model
 from xlnn.network.layer import Layer
 from xlnn.sheets.formulas.terms import Cells, cells, quoted
+from xlnn.sheets.model_format import defined_name
 from xlnn.sheets.model_places import ColumnPlaces, Places
 from xlnn.sheets.sheet import Formula
 
-STALE = "The model has been trained into another shape, or removed. Publish it again."
+STALE = "The model has changed and no longer fits these formulas. Publish it again."
 DAMAGED = "A number on the model sheet is blank or is text. Restore it."
 
 
@@ -61,8 +63,8 @@ class Source:
     warning: Formula  # says why the formulas no longer fit the model sheet; "" while they do
 
 
-def find_source(model: Model, places: Places, layout: str) -> Source:
-    """`layout` is the text in the model sheet's layout cell."""
+def find_source(model: Model, places: Places, grid: Grid) -> Source:
+    """`grid` is what the model was read from."""
     sheet, preparation = places.sheet, model.preparation
     networks = []
     for number, (member, found) in enumerate(zip(model.members, places.members, strict=True), 1):
@@ -82,7 +84,9 @@ def find_source(model: Model, places: Places, layout: str) -> Source:
     inputs = [_column(*pair, sheet) for pair in zip(preparation.inputs, places.inputs, strict=True)]
     targets = [_column(*pair, sheet) for pair in zip(preparation.targets, places.targets, strict=True)]
     cutoff = cells(places.cutoff, model.settings.cutoff or 0.0, sheet)
+    layout = str(grid.rows[places.layout.top - grid.top][places.layout.left - grid.left])
     fits = f"IFERROR({places.layout.address(sheet, fixed=True)}={quoted(layout)},FALSE)"
+    fits = f"AND({fits},{_is_current(model, networks, grid)})"
     whole = _all_numbers([inputs, targets], networks)
     warning = Formula(f'=IF({fits},IF({whole},"",{quoted(DAMAGED)}),{quoted(STALE)})', "")
     return Source(model, inputs, targets, networks, cutoff, warning)
@@ -102,6 +106,15 @@ def _column(prepared: Prepared, places: ColumnPlaces, sheet: str) -> ModelColumn
         listed.each() if listed else [],
         listed.text if listed else "",
     )
+
+
+def _is_current(model: Model, networks: list[ModelNetwork], grid: Grid) -> str:
+    """A test that the model is still here: training writes a new sheet if a user has added to this one."""
+    layers = [layer for network in networks for layer in network.layers if layer.table]
+    probe = layers[-1].weights.part(0, 0) if layers else networks[0].share
+    rows, columns = probe.area.top - grid.top + 1, probe.area.left - grid.left + 1
+    reach = Area(grid.top, grid.left, rows, columns).address(grid.sheet, fixed=True)
+    return f"IFERROR(INDEX({defined_name(model.name)},ROWS({reach}),COLUMNS({reach}))={probe.text},TRUE)"
 
 
 def _all_numbers(sides: list[list[ModelColumn]], networks: list[ModelNetwork]) -> str:

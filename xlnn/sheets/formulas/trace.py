@@ -125,7 +125,7 @@ def _layers(source: Source) -> list[ModelLayer]:
         raise ModelError(f'"{model.name}" has "{other.text}", and a trace shows dense layers only. {advice}')
     if network.weight_count > MOST_WEIGHTS:
         raise ModelError(
-            f'"{model.name}" has {network.weight_count:,} weights, and a trace takes {MOST_WEIGHTS:,}. {advice}'
+            f'"{model.name}" has {network.weight_count:,} weights; a trace takes {MOST_WEIGHTS:,}. {advice}'
         )
     return source.networks[0].layers
 
