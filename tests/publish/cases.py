@@ -80,6 +80,7 @@ def mixed_inputs(rng):
             45500.0,
             True,
             (44500.0, 45200.0, 45500.0),
+            (0.5, 7.0, 365.25),
         ),
         Prepared(Reading("会员", "boolean"), 0.4, 0.49, 0.0, 0.0, 1.0, True),
         category("mixed", (True, False, "maybe")),

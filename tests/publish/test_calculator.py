@@ -29,8 +29,8 @@ from xlnn.sheets.model_sheet import model_sheet
 
 CALCULATOR = "Calculator m"
 # In Excel 2016 and LibreOffice, and none of them volatile.
-FUNCTIONS = """ABS AND ASC CLEAN COLUMNS COUNT COUNTBLANK DATE EXACT EXP IF IFERROR INDEX ISERROR ISLOGICAL ISNUMBER
-ISTEXT LEFT LEN LN LOWER MATCH MAX MEDIAN MID MIN MMULT NOT OR ROUND ROWS SUBSTITUTE SUM TANH TRANSPOSE TRIM YEAR"""
+FUNCTIONS = """ABS AND ASC CLEAN COLUMNS COS COUNT COUNTBLANK DATE EXACT EXP IF IFERROR INDEX ISERROR ISLOGICAL ISNUMBER
+ISTEXT LEFT LEN LN LOWER MATCH MAX MEDIAN MID MIN MMULT NOT OR PI ROUND ROWS SIN SUBSTITUTE SUM TANH TRANSPOSE TRIM YEAR"""
 
 
 def small(seed=0, design="dense 3 tanh, dense 1", **settings):
@@ -176,7 +176,7 @@ def test_libreoffice_shows_no_stale_results_and_reads_the_1904_calendar(tmp_path
     dated = table_model(
         rng,
         ["dense 1"],
-        [replace(day, reading=replace(day.reading, name="due"), knots=(), flag_blanks=False)],
+        [replace(day, reading=replace(day.reading, name="due"), knots=(), periods=(), flag_blanks=False)],
         [day],
     )
     days = table_of(dated, [[dt.date(2023, 5, 6)]])

@@ -37,7 +37,9 @@ def test_the_function_agrees_with_predict(tmp_path, name):
     rng = np.random.default_rng(5)
     model = cases.MODELS[name](rng)
     rows = cases.usual_rows(model, rng, 3) + cases.awkward_rows(model, rng, 6 if name == "regression" else 1)
-    found = called(saved(tmp_path / "a.xlsx", model), rows, len(model.readings), answers=len(model.preparation.targets))
+    found = called(
+        saved(tmp_path / "a.xlsx", model), rows, len(model.readings), answers=len(model.preparation.targets)
+    )
     expected = answer(model, table_of(model, rows))
     for at, wanted in enumerate(expected.predicted):
         if at in expected.bad:

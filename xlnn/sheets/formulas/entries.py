@@ -14,7 +14,7 @@ from xlnn.data.reading import UNSEEN, Reading, Values
 from xlnn.data.table import Table
 from xlnn.data.text import BLANK_WORDS, FALSE_WORDS, TRUE_WORDS, as_label, cell_text, is_error
 
-_FIRST_DATE, _LAST_DATE = 61, 2_958_465  # the serials that every spreadsheet shows as the same day
+FIRST_DATE, _LAST_DATE = 61, 2_958_465  # the serials that every spreadsheet shows as the same day
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,6 @@ def _plain(reading: Reading, cell: Cell, value: float) -> Cell:
         case "boolean":
             is_word = isinstance(cell, str) and cell.lower() in (*TRUE_WORDS, *FALSE_WORDS)
             return cell if is_word else bool(value)
-        case "date" if _FIRST_DATE <= value <= _LAST_DATE:
+        case "date" if FIRST_DATE <= value <= _LAST_DATE:
             return from_serial(value) if value % 1 else from_serial(value).date()
     return value

@@ -14,7 +14,7 @@ from xlnn.modeling.answers import NOTE_SEPARATOR, OUTSIDE_RANGE, RANGE_SLACK
 from xlnn.sheets.formulas import reading
 from xlnn.sheets.formulas.entries import Entries
 from xlnn.sheets.formulas.source import ModelColumn
-from xlnn.sheets.formulas.terms import MEDIAN, Cells, Results, Term, quoted, single, term
+from xlnn.sheets.formulas.terms import COS, MEDIAN, PI, SIN, Cells, Results, Term, quoted, single, term
 from xlnn.sheets.formulas.working import Working
 
 _NEEDS = {
@@ -100,6 +100,9 @@ def _scaled(typed: Typed, value: Term) -> Iterator[tuple[str, Term]]:
     yield f"{name}, scaled", MEDIAN(-FARTHEST, FARTHEST, (value - column.center) / column.spread)
     for number, (low, high) in enumerate(pairwise(column.items), 1):
         yield f"{name}, bin {number}", MEDIAN(0, 1, (value - low) / (high - low))
+    for period in column.prepared.periods:
+        yield f"{name}, sine of {period:.4g} days", SIN(2 * PI * value / period)
+        yield f"{name}, cosine of {period:.4g} days", COS(2 * PI * value / period)
     if column.prepared.flag_blanks:
         yield f"{name} is blank", single(f'IF({typed.read.text}="",1,0)', np.isnan(typed.values) * 1.0)
 

@@ -79,6 +79,8 @@ def _features(position: int, column: ModelColumn) -> Iterator[tuple[Value, ...]]
     yield position, kind, "scaled", frame.formula(column.center), frame.formula(column.spread), fill
     for low, high in pairwise(column.items):
         yield position, kind, "bin", frame.formula(low), frame.formula(high - low), fill
+    for period in column.prepared.periods:
+        yield from ((position, kind, wave, 0, period, fill) for wave in ("sine", "cosine"))
     if column.prepared.flag_blanks:
         yield position, kind, "blank", 0, 1, fill
 
@@ -125,11 +127,16 @@ def _feature(source: Source, row: str) -> str:
         value = f'IF({kind}="{other}",{reading.read_value(other, cell)},{value})'
     farthest = term(FARTHEST).text
     used = f'IF({read}="",{fill},{read})'
-    others = f'IF({form}="bin",MEDIAN(0,1,{scaled}),IF({read}="",1,0))'
-    measure = _let(
-        {read: value, scaled: f"({used}-{start})/{width}"},
-        f'IF({form}="scaled",MEDIAN(-{farthest},{farthest},{scaled}),{others})',
-    )
+    forms = {
+        "scaled": f"MEDIAN(-{farthest},{farthest},{scaled})",
+        "bin": f"MEDIAN(0,1,{scaled})",
+        "sine": f"SIN(2*PI()*{scaled})",
+        "cosine": f"COS(2*PI()*{scaled})",
+    }
+    chosen = f'IF({read}="",1,0)'
+    for name, text in forms.items():
+        chosen = f'IF({form}="{name}",{text},{chosen})'
+    measure = _let({read: value, scaled: f"({used}-{start})/{width}"}, chosen)
     label = f"IF(EXACT({reading.read_key(cell)},{reading.read_key(start)}),1,0)"
     return _let({cell: f"INDEX({row},1,{position})"}, f'IF({form}="label",{label},{measure})')
 

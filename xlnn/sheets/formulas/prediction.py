@@ -1,17 +1,19 @@
 """The whole path from typed cells to the answers that `xlnn predict` prints."""
 
+import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from xlnn.data.dates import from_serial, to_serial
 from xlnn.modeling.answers import NOTE_SEPARATOR
 from xlnn.sheets.formulas import features
-from xlnn.sheets.formulas.entries import Entries
+from xlnn.sheets.formulas.entries import FIRST_DATE, Entries
 from xlnn.sheets.formulas.layers import forward, least_columns
 from xlnn.sheets.formulas.reading import CALENDAR_SHIFT
 from xlnn.sheets.formulas.source import ModelColumn, Source
-from xlnn.sheets.formulas.terms import INT, MAX, MIN, Cells, Term, own_row, quoted, single, total
+from xlnn.sheets.formulas.terms import INT, MAX, MEDIAN, MIN, Cells, Term, own_row, quoted, single, total
 from xlnn.sheets.formulas.working import Working, check_size
 
 TOO_EXTREME = "The inputs are too extreme for this model."
@@ -94,8 +96,10 @@ def decode(source: Source, index: int, values: Term, each: Sequence[str]) -> Ter
         number = values * target.spread + target.center
         if target.prepared.reading.kind != "date":
             return number
-        day = INT(number + 0.5)
-        return Term(f"({day.text}-{CALENDAR_SHIFT})", day.results)
+        day = MEDIAN(to_serial(dt.date.min), to_serial(dt.date.max), INT(number + 0.5))
+        serials = np.nan_to_num(day.results).ravel().tolist()
+        dates = [from_serial(each).date() if each >= FIRST_DATE else each for each in serials]
+        return single(f"{day.text}-{CALENDAR_SHIFT}", np.array(dates, object))
     model = source.model
     if model.settings.cutoff is None or values.size != 2:
         place = f"MATCH(MAX({values.text}),{values.text},0)"

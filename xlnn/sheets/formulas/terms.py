@@ -151,11 +151,14 @@ def _over_cells(compute: Callable[..., Any]) -> Callable[..., Results]:
     return aggregate
 
 
+PI = Term("PI()", np.full((1, 1, 1), np.pi))
 ABS = _function("ABS", np.abs)
 EXP = _function("EXP", np.exp)
 IF = _function("IF", np.where)
 INT = _function("INT", np.floor)
 LN = _function("LN", np.log)
+SIN = _function("SIN", np.sin)
+COS = _function("COS", np.cos)
 TANH = _function("TANH", np.tanh)
 MAX = _function("MAX", _over_cells(np.max))
 MIN = _function("MIN", _over_cells(np.min))
