@@ -38,12 +38,15 @@ def weigh(layer: ModelLayer, column: Term) -> Term:
 
 
 def _dense_run(work: Working, run: Sequence[ModelLayer], x: Cells) -> Cells:
-    """Layers nest in one array formula while it stays short, so that hidden units need no cells."""
+    """Layers nest in one array formula while it stays short, so that their units need no cells.
+
+    Nesting computes a layer again wherever its activation names it. The first has too many weights for that.
+    """
     sums = weigh(run[0], TRANSPOSE(x))
     for before, after in pairwise(run):
         activate = ACTIVATE[before.layer.activation]
         nested = weigh(after, activate(sums))
-        if not work.fits_array(TRANSPOSE(nested)):
+        if before is run[0] or not work.fits_array(TRANSPOSE(nested)):
             kept = work.add_arrays(f"{before.title}, sum", TRANSPOSE(sums))
             nested = weigh(after, TRANSPOSE(activate(kept)))
         sums = nested

@@ -14,6 +14,7 @@ LONGEST_FORMULA = 8192  # characters; Excel's limit
 LONGEST_ARRAY = 1000  # characters; a longer one would repeat its inner layers too often
 MOST_CELLS = 3_000_000
 _PIECES_JOINED = 20
+_ARRAY_DECIMALS = 10  # of the stored results of layers, which are most of a large file
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Working:
         results = np.broadcast_to(term.results.reshape(-1, term.size), (self.samples, term.size))
         shown = results.astype(object)
         if results.dtype.kind == "f":
+            shown = results.round(_ARRAY_DECIMALS).astype(object) if is_array else shown
             shown[~np.isfinite(results)] = None
         if self.gate:
             shown[~self.gate.results.ravel()] = ""
