@@ -47,7 +47,6 @@ SPELLINGS = (
     "???",
     "n/a",
     "Na",
-    True,
     8.0,
     "y" * 50,
 )
@@ -83,7 +82,7 @@ def mixed_inputs(rng):
             (0.5, 7.0, 365.25),
         ),
         Prepared(Reading("会员", "boolean"), 0.4, 0.49, 0.0, 0.0, 1.0, True),
-        category("mixed", (True, False, "maybe")),
+        category("mixed", (True, "maybe")),
     ]
 
 
@@ -144,7 +143,7 @@ def awkward_cells(column):
             "boolean": ["Yes", " n ", "是", 1.0, 0.0, 2.0, "perhaps"],
             "category": [
                 *column.reading.labels,
-                *(SPELLINGS if "abc" in column.reading.labels else ["TRUE", 1.0]),
+                *(SPELLINGS if "abc" in column.reading.labels else ["TRUE", 1.0, False]),
             ],
         }[column.reading.kind]
     )

@@ -6,7 +6,11 @@ import pytest
 from tests.libreoffice import convert, needs_libreoffice
 from tests.publish import cases, spreadsheets
 from xlnn.books.file import FileBook
+from xlnn.cli import main
+from xlnn.commands.models import load_model
 from xlnn.commands.publish import publish
+from xlnn.commands.tables import find_table
+from xlnn.settings import Settings
 
 # The longest array formula in a file, and through Excel's own interface.
 CASES = [(name, 8192) for name in cases.MODELS] + [("regression", 255), ("activations", 255), ("deep", 255)]
@@ -53,3 +57,16 @@ def test_libreoffice_agrees_with_predict(tmp_path):
     ]
     for (model, rows, _), path in zip(made, convert(bare, tmp_path / "again"), strict=True):
         spreadsheets.assert_answers(spreadsheets.stored(path), model, cases.table_of(model, rows))
+
+
+@pytest.mark.parametrize(("name", "target"), [("penguins_raw.csv", "Species"), ("auto_mpg.csv", "mpg")])
+def test_the_default_model_of_a_real_table(tmp_path, shared, name, target):
+    data, trained, path = shared / "data" / name, tmp_path / "trained.xlsx", tmp_path / "shared.xlsx"
+    few = tmp_path / "few.csv"
+    few.write_bytes(b"".join(data.read_bytes().splitlines(keepends=True)[:36]))
+    assert main(["train", str(data), "--target", target, "--epochs", "10", "--out", str(trained)]) == 0
+    assert main(["publish", str(trained), "--data", str(few), "--out", str(path)]) == 0
+    model = load_model(FileBook(trained))
+    table = find_table(FileBook(few), Settings(), readings=model.readings)
+    for cells in spreadsheets.stored(path), spreadsheets.computed(spreadsheets.without_results(path)):
+        spreadsheets.assert_answers(cells, model, table)

@@ -23,14 +23,18 @@ from xlnn.data.cells import Area
 from xlnn.errors import ModelError
 from xlnn.modeling.series import Series
 from xlnn.sheets.formulas.calculator import TOP
+from xlnn.sheets.formulas.prediction import HALF_FILLED
 from xlnn.sheets.formulas.source import DAMAGED, STALE
 from xlnn.sheets.model_reader import locate_model
 from xlnn.sheets.model_sheet import model_sheet
 
 CALCULATOR = "Calculator m"
 # In Excel 2016 and LibreOffice, and none of them volatile.
-FUNCTIONS = """ABS AND ASC CLEAN COLUMNS COS COUNT COUNTBLANK DATE EXACT EXP IF IFERROR INDEX ISERROR ISLOGICAL ISNUMBER
-ISTEXT LEFT LEN LN LOWER MATCH MAX MEDIAN MID MIN MMULT NOT OR PI ROUND ROWS SIN SUBSTITUTE SUM TANH TRANSPOSE TRIM YEAR"""
+FUNCTIONS = """
+ABS AND ASC CLEAN COLUMNS COS COUNT COUNTBLANK DATE EXACT EXP IF IFERROR INDEX ISBLANK ISERROR ISLOGICAL
+ISNUMBER ISTEXT LEFT LEN LN LOWER MATCH MAX MEDIAN MID MIN MMULT NOT OR PI ROUND ROWS SIN SUBSTITUTE SUM
+TANH TRANSPOSE TRIM YEAR
+"""
 
 
 def small(seed=0, design="dense 3 tanh, dense 1", **settings):
@@ -114,6 +118,17 @@ def test_every_row_is_the_first_filled_down_with_plain_functions(tmp_path, longe
     assert set(re.findall(r"([\w.]+)\(", " ".join(texts.values()))) <= set(FUNCTIONS.split())
 
 
+def test_a_row_copied_without_its_folded_columns_says_so(tmp_path):
+    def edit(book):
+        sheet = book[CALCULATOR]
+        sheet["A30"], sheet["B30"] = 1, "a"
+        for column in "CD":
+            sheet[f"{column}30"] = Translator(sheet[f"{column}6"].value, "A6").translate_formula("A30")
+
+    cells = computed(without_results(in_own_book(tmp_path / "a.xlsx", small()), edit), CALCULATOR)
+    assert cells[29][2:4] == [None, HALF_FILLED]
+
+
 def test_a_drop_down_refers_to_the_labels_however_many(tmp_path):
     rng, labels = np.random.default_rng(0), [f"{at:03}, label" for at in range(200)]
     model = table_model(rng, ["dense 1"], [number("y", rng)], [number("x", rng), category("c", labels)])
@@ -191,7 +206,7 @@ def test_libreoffice_shows_no_stale_results_and_reads_the_1904_calendar(tmp_path
 
 
 def test_publishing_again_rewrites_a_calculator_that_nobody_typed_in(tmp_path):
-    model, rows = table_model(np.random.default_rng(1), ["dense 1"], [category("c", "a")]), None
+    model = table_model(np.random.default_rng(1), ["dense 2 softmax"], [category("c", "ab")])
     rows = cases.awkward_rows(model, np.random.default_rng(0))
     path = in_own_book(tmp_path / "a.xlsx", model, rows)
     before, book = stored(path, CALCULATOR), FileBook(path)
@@ -240,8 +255,8 @@ def test_refusals_give_the_numbers(monkeypatch):
     assert "at least 18,527 columns, and a sheet has 16,384" in refusal(
         shaped_model(rng, (30, 30, 1), "conv 17 1x1, maxpool 1x30, maxpool 30x1, dense 1")
     )
-    assert "300,000 rows of at least 13 columns" in refusal(small(), [[1.0, "a"]] * 300_000)
-    assert "Excel allows 8,192" in refusal(shaped_model(rng, (200, 1, 1), "conv 1 200x1, dense 1"))
+    assert "400,000 rows of at least 9 columns" in refusal(small(), [[1.0, "a"]] * 400_000)
+    assert "Excel allows 8,192" in refusal(shaped_model(rng, (300, 1, 1), "conv 1 300x1, dense 1"))
     monkeypatch.setattr(command, "MOST_WEIGHTS", 40)
     assert "has 44 weights, and formulas can take 40" in refusal(small())
 

@@ -106,7 +106,7 @@ def _fit(sheet: Sheet, source: Source, headers: list[str]) -> None:
     for at, title in enumerate(titles):
         words = [*title.split(" "), title[: len(title) // 2 + 2]]
         sheet.widths[at] = fitted_width(
-            [*words, *(values[at] if at < len(values) else [])], least=12, most=28
+            [*words, *(values[at] if at < len(values) else [])], least=12, most=40
         )
     lines = (wrapped_height(title, sheet.widths[at] - 1) for at, title in enumerate(titles))
     sheet.heights[TOP - 1] = min(max(*lines, 24), 66)
@@ -118,4 +118,4 @@ def _longest_values(column: ModelColumn) -> list[str]:
     prepared = column.prepared
     if prepared.reading.kind == "date":
         return [frame.entry_style(prepared).number or ""]
-    return [*map(label_text, prepared.reading.labels), f"{prepared.low:,.0f}  {prepared.high:,.0f}"]
+    return [*map(label_text, prepared.reading.labels), f"{prepared.low:,.0f} to {prepared.high:,.0f}"]

@@ -15,6 +15,7 @@ from xlnn.sheets.formulas.prediction import predict
 from xlnn.sheets.formulas.source import Source
 from xlnn.sheets.formulas.terms import ROW, Term, single, term
 from xlnn.sheets.formulas.working import Working
+from xlnn.sheets.layout import fitted_width
 from xlnn.sheets.predictions import answer_styles
 from xlnn.sheets.sheet import Formula, Shading, Sheet, Style
 
@@ -52,7 +53,15 @@ def drawing_sheet(source: Source, drawn: Entries | None, longest_array: int) -> 
 
     side = 36 if max(grid.rows, grid.columns) <= 12 else 24  # pixels
     sheet.widths |= {0: 2, **dict.fromkeys(range(1, left), (side - 5) / 7)}
-    sheet.widths |= {left: 18, left + 1: 10, left + 2: 10, left + 3: 32, left + 4: 2}
+    labels = [label_text(label) for target in source.targets for label in target.prepared.reading.labels]
+    longest = fitted_width(labels, least=6)
+    sheet.widths |= {
+        left: min(max(2.5 * longest, 20), 60),
+        left + 1: longest,
+        left + 2: 10,
+        left + 3: 32,
+        left + 4: 2,
+    }
     sheet.heights |= dict.fromkeys(range(TOP - 1, sheet.area.rows), side * 0.75)
     return sheet
 

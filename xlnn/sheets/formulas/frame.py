@@ -45,7 +45,8 @@ def entry_style(column: Prepared) -> Style:
     """Excel would turn a label such as 007 or 1-2 into a number or a date, unless its cell is for text."""
     reading = column.reading
     texts = [label for label in reading.labels if isinstance(label, str)]
-    if any(text[:1] in "=+-@'" or any(map(str.isdigit, text)) for text in texts):
+    has_truths = any(isinstance(label, bool) for label in reading.labels)  # which LibreOffice knows by format
+    if not has_truths and any(text[:1] in "=+-@'" or any(map(str.isdigit, text)) for text in texts):
         number: str | None = "@"
     elif reading.kind == "date":
         number = f"{DATE} hh:mm" if column.low % 1 or column.high % 1 else DATE

@@ -17,6 +17,7 @@ from xlnn.sheets.formulas.terms import INT, MAX, MEDIAN, MIN, Cells, Term, own_r
 from xlnn.sheets.formulas.working import Working, check_size
 
 TOO_EXTREME = "The inputs are too extreme for this model."
+HALF_FILLED = "Copy a whole row here: its formulas go on in the folded columns."
 _LARGEST = 3.4e38  # of the engine's 32-bit numbers
 
 
@@ -79,7 +80,8 @@ def predict(
     )
     extreme = NOTE_SEPARATOR + TOO_EXTREME
     said = np.where(finite, noted.results.ravel(), np.where(ready, extreme, "").astype(object))
-    notes = Term(f"IF({answered.text},{noted.text},{quoted(extreme)})", said)
+    otherwise = f"IF(ISBLANK({answered.text}),{quoted(NOTE_SEPARATOR + HALF_FILLED)},{quoted(extreme)})"
+    notes = Term(f"IF({answered.text},{noted.text},{otherwise})", said)
 
     answers, chances = [], []
     for index, span in enumerate(source.model.preparation.output_spans):

@@ -9,6 +9,7 @@ from xlnn.data.cells import Area, Cell, CellError
 from xlnn.data.dates import to_serial
 from xlnn.data.grid import Grid
 
+_HEADING = 2  # rows, with a cell each: the title and the advice
 _STAMP = re.compile(r"xlnn inputs (\d+) (\d+) (\d+) (\d+) (\w+)")
 
 
@@ -26,10 +27,13 @@ def stamp(area: Area, rows: Iterable[Sequence[Cell]]) -> str:
 
 def is_untouched(grid: Grid) -> bool:
     """`grid` is a whole sheet."""
-    for cell in grid.rows[0] if len(grid.rows) else ():
+    for left, cell in enumerate(grid.rows[0] if len(grid.rows) else ()):
         if isinstance(cell, str) and (found := _STAMP.fullmatch(cell)):
             area = Area(*map(int, found.groups()[:4]))
-            return cell == stamp(area, grid.part(area).rows)
+            heading = [each for row in grid.part(Area(0, 0, _HEADING, left)).rows for each in row]
+            has_notes = sum(isinstance(each, str | float) and each != "" for each in heading) > _HEADING
+            is_whole = len(grid.rows) >= area.top + area.rows
+            return is_whole and not has_notes and cell == stamp(area, grid.part(area).rows)
     return False
 
 
