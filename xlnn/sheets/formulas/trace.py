@@ -137,7 +137,9 @@ def _loss_kind(source: Source, last: ModelLayer) -> str:
     return activation if loss == "cross_entropy" and activation in LOSSES else "squared"
 
 
-def _sample(page: Page, source: Source, sample: Entries, note: Term) -> tuple[Cells, Area, list[list[Cell]]]:
+def _sample(
+    page: Page, source: Source, sample: Entries, note: Term
+) -> tuple[Cells, Area, list[Sequence[Cell]]]:
     """Return the learning rate, and the area that the user fills in with what it holds."""
     sheet, columns = page.sheet, [*source.inputs, *source.targets]
     looks = [frame.HEADER] * len(source.inputs) + [frame.ANSWER_HEADER] * len(source.targets)
