@@ -82,9 +82,9 @@ def _argument(item: Sequence[Any], position: int, fetched: Argument | None) -> A
         return Argument(Grid(cells(_rectangle(item[0]))), position=position, fetched=fetched)
     shown, exact, book, sheet, row, column, to_last_row = item
     values = _rectangle(shown)
-    if exact is None and needs_exact(values):
-        raise Request("exact")
     rows = cells(values, None if exact is None else _rectangle(exact))
+    if rows is not values and exact is None and needs_exact(values):
+        raise Request("exact")
     end = len(rows)
     while to_last_row and end > 1 and all(cell in (None, "") for cell in rows[end - 1]):
         end -= 1  # so that the answer does not depend on what else the sheet holds
