@@ -1,11 +1,12 @@
 """Compile the kernels to one self-contained object file, and write it to standard output."""
 
+import gc
 import sys
 
 import llvmlite.binding as llvm
 from numba import cfunc
 
-from xlnn.engine.kernels.language import signature_of
+from xlnn.engine.kernels.language import KERNEL_MARK, signature_of
 from xlnn.engine.native import ENTRY, provide_symbols, target
 
 
@@ -19,8 +20,8 @@ def optimised_module() -> llvm.ModuleRef:
         if not value.is_declaration:
             value.linkage = "internal"  # so that LLVM can inline it, and drop Numba's unused error handling
     for function in module.functions:
-        if not function.is_declaration and b"alwaysinline" not in b" ".join(function.attributes):
-            function.add_function_attribute("noinline")  # a kernel keeps the registers to itself
+        if not function.is_declaration:
+            function.add_function_attribute("noinline" if KERNEL_MARK in function.name else "alwaysinline")
     exported = module.get_function(entry.native_name)
     exported.linkage, exported.name = "external", ENTRY
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
@@ -31,4 +32,5 @@ def optimised_module() -> llvm.ModuleRef:
 
 
 if __name__ == "__main__":
+    gc.disable()  # it would only slow this short process
     sys.stdout.buffer.write(target().machine().emit_object(optimised_module()))

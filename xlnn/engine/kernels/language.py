@@ -31,6 +31,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 VECTOR = ir.VectorType(FLOAT, LANES)
+KERNEL_MARK = "_as_kernel"  # in a function's name, where the compiler finds it
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -112,14 +113,15 @@ def signature_of(function: Callable[..., Any], skip: int = 0) -> Any:
     return numba_type(result)(*map(numba_type, arguments))
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function once, for the types in its annotations."""
+def inline(function: Function) -> Function:
+    """Compile a function once, for the types in its annotations. It becomes part of each caller."""
     return cast(Function, njit(signature_of(function), **OPTIONS)(function))
 
 
-def inline(function: Function) -> Function:
-    """A kernel that becomes part of each caller."""
-    return cast(Function, njit(signature_of(function), forceinline=True, **OPTIONS)(function))
+def kernel(function: Function) -> Function:
+    """Like `inline`, but it stays a function, with the registers to itself."""
+    function.__qualname__ += KERNEL_MARK
+    return inline(function)
 
 
 def primitive(emit: Callable[Concatenate[Builder, Arguments], Result]) -> Callable[Arguments, Result]:

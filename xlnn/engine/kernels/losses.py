@@ -1,4 +1,4 @@
-"""Each loss gives the error at one output position, spread over a vector's lanes, and stores `factor` times its gradient.
+"""Each loss returns one position's error, spread over the lanes, and stores `factor` times its gradient.
 
 Cross-entropy works from the sums before the activation, where it cannot overflow. Its gradient is that of
 those sums, so the backward pass skips the activation.
