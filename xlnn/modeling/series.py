@@ -29,6 +29,7 @@ class Series:
     drifts: tuple[float, ...] = ()
 
     input_scale: float = 1.0
+    drifting: tuple[bool, ...] = ()  # for each extra input: whether it is taken relative to its window's mean
     # One number for each step ahead that the networks answer.
     output_scales: tuple[float, ...] = ()
     band: tuple[float, ...] = ()  # half its width, after the power

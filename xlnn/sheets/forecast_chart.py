@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +11,22 @@ from xlnn.data.dates import to_serial
 from xlnn.modeling.forecasting.calendars import Time
 from xlnn.modeling.forecasting.result import Forecast
 from xlnn.sheets import theme
-from xlnn.sheets.layout import Page, number_format
+from xlnn.sheets.layout import Page, fitted_axis, shortened
 from xlnn.sheets.sheet import Axis, Chart, Plot, Value
 
-HEIGHT = 340  # pixels
+HEIGHT = 380  # pixels
 PAST_STEPS = (60, 2000)  # four horizons are drawn, within these limits
+MOST_LABELS = 7
+# What the labels of a time axis count, in days, and their format.
+LABELS = (
+    (365.25, "yyyy-mm"),
+    (30.4375, "yyyy-mm"),
+    (7, "yyyy-mm-dd"),
+    (1, "yyyy-mm-dd"),
+    (1 / 24, "mm-dd hh:mm"),
+    (1 / 1440, "hh:mm"),
+    (1e-6, "hh:mm:ss"),
+)
 FIRST_SHOWN_DAY = 61  # Excel has no dates before March 1900
 
 
@@ -42,8 +54,8 @@ def forecast_chart(forecast: Forecast, page: Page) -> Chart:
         Plot("80% band, high", x, high, "dashes", theme.GREY),
         Plot("80% band, low", x, low, "dashes", theme.GREY),
     ]
-    name = history.target.name
-    value_axis = _value_axis(name, [*past, *(forecast.low or []), *(forecast.high or [])])
+    name = shortened(history.target.name, 40)
+    value_axis = fitted_axis(name, np.array([*past, *(forecast.low or []), *(forecast.high or [])]))
     return Chart(
         "scatter",
         f"{name}: the latest values and the forecast",
@@ -68,29 +80,11 @@ def _places(times: list[Time], title: str) -> tuple[list[float], Axis]:
         return time
 
     places = [place(time) for time in times]
-    span = places[-1] - places[0]
     if early or not isinstance(times[0], dt.date):
-        low, high = (math.floor(places[0]), math.ceil(places[-1])) if span > 3 else (places[0], places[-1])
-        return places, Axis(title, low=low, high=high, number="General")
-    number = (
-        "yyyy"
-        if span > 5000
-        else "yyyy-mm"
-        if span > 400
-        else "mm-dd"
-        if span > 10
-        else "mm-dd hh:mm"
-        if span > 1
-        else "hh:mm"
-    )
-    return places, Axis(title, low=places[0], high=places[-1], number=number)
-
-
-def _value_axis(title: str, values: list[float]) -> Axis:
-    """It starts at a round number just below the values, so that a small change is not flattened."""
-    lowest, span = min(values), max(values) - min(values)
-    if span <= 1e-6 * abs(lowest):
-        return Axis(title)
-    step = 10 ** math.floor(math.log10(span / 2))
-    step *= next(factor for factor in (1, 2, 5) if span / (step * factor) <= 9)
-    return Axis(title, low=math.floor(lowest / step) * step, number=number_format(step, 1))
+        return places, replace(fitted_axis(title, np.array(places)), number="General")
+    span = places[-1] - places[0]
+    unit, number = next((unit, number) for unit, number in LABELS if span >= 3 * unit)
+    step = unit * math.ceil(span / unit / MOST_LABELS)
+    # Months are uneven, so their labels stand in the middle of one, where they cannot slip into the next.
+    start = places[0] - (times[0].day + 15) % 30 if unit > 7 else places[0]
+    return places, Axis(title, low=start, high=places[-1] + span / 50, number=number, step=step)

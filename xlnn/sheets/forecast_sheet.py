@@ -20,7 +20,7 @@ SIDE = 1 + len(ROW_WIDTHS)  # the column where the chart and the backtest begin
 
 def forecast_sheet(forecast: Forecast) -> Sheet:
     name = forecast.model.name
-    sheet = Sheet(f"Forecast {name}", sheet_key("forecast", name), tab_color=theme.ORANGE)
+    sheet = Sheet(f"Forecast {name}", sheet_key("forecast", name), tab_color=theme.ORANGE, one_page_wide=True)
     page = Page(sheet, [*ROW_WIDTHS, *SIDE_WIDTHS])
     page.title(f"Forecast of {forecast.history.target.name}")
     page.paragraph(forecast.sentences[0], Style(bold=True))

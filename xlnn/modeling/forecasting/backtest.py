@@ -23,6 +23,7 @@ FITS = 4
 FEWEST_ORIGINS = 6  # to have these, a short series also takes origins with less than a horizon left
 MOST_ORIGINS = 120
 LEAST_SHARE = 0.25
+WIDENINGS = (0.1, 4)
 SHARE_DOUBT, BAND_DOUBT = 10, 8  # separate forecasts that count as much as the starting guess
 
 
@@ -82,7 +83,7 @@ def earned_trust(trials: list[Trial], now: int) -> Trust:
 
     best = np.clip(wanted @ answers / (answers @ answers + 1e-300), -1, 2)
     share = (separate * best + SHARE_DOUBT * guess.share) / (separate + SHARE_DOUBT)
-    needed = max(float(np.quantile(np.abs(misses), COVERAGE)), 0.1)
+    needed = np.clip(np.quantile(np.abs(misses), COVERAGE), *WIDENINGS)
     return Trust(float(np.clip(share, LEAST_SHARE, 1)), float(needed ** (separate / (separate + BAND_DOUBT))))
 
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlnn.data.preparation import Features, Preparation, Prepared, prepare, storable
-from xlnn.data.reading import Values
+from xlnn.data.reading import Reading, Values
 from xlnn.errors import SettingError
 from xlnn.modeling.forecasting.history import History
 from xlnn.modeling.forecasting.networks import linear_path, shortest_window, train_networks
 from xlnn.modeling.forecasting.seasons import fill_gaps, find_seasons
 from xlnn.modeling.forecasting.smoothing import choose_smoothers, recency
+from xlnn.modeling.forecasting.spikes import without_spikes
 from xlnn.modeling.forecasting.windows import Windows, period, powered, seen, without_seasons
 from xlnn.modeling.model import Member, Model
 from xlnn.modeling.series import Series
@@ -18,7 +19,7 @@ from xlnn.progress import Watch
 from xlnn.settings import Settings
 
 LONGEST_REACH = 366  # steps that the networks answer at once
-USUAL_WINDOWS = (12, 168)
+USUAL_WINDOWS = (12, 36, 168)  # the least, the most with no season, and the most
 USUAL_FEATURES = 400  # the window shrinks to keep steps x channels within this
 MOST_FEATURES = 2000
 MOST_WINDOWS = 3000  # the latest are trained on
@@ -38,9 +39,10 @@ class Trust:
 def fit_model(
     history: History, settings: Settings, horizon: int, trust: Trust, watch: Watch
 ) -> tuple[Model, Series]:
-    preparation = _preparation(history)
+    history = without_spikes(history)
+    preparation, drifting = _preparation(history)
     series = _smoothers(history, preparation.targets[0], settings, horizon)
-    series = replace(series, window=_window(history, preparation, series, settings))
+    series = replace(series, window=_window(history, preparation, series, settings), drifting=drifting)
     reach = max(min(horizon, (len(history) - series.window) // 3, LONGEST_REACH), 1)
 
     windows = Windows.of(history, preparation, series, MOST_WINDOWS + reach)
@@ -64,15 +66,24 @@ def fit_model(
     return trained.model(settings, preparation, members, series), series
 
 
-def _preparation(history: History) -> Preparation:
+def _preparation(history: History) -> tuple[Preparation, tuple[bool, ...]]:
     size = storable(float(np.nanmean(np.abs(history.values)))) or 1.0
     low, high = (storable(float(end(history.values))) for end in (np.nanmin, np.nanmax))
     target = Prepared(history.target, spread=size, low=low, high=high)
-    inputs = [
-        replace(prepare(seen(values, reading), values), flag_blanks=False)
-        for reading, values in zip(history.inputs, history.extras.T, strict=True)
-    ]
-    return Preparation(tuple(inputs), (target,))
+    inputs = [_extra_input(*column) for column in zip(history.inputs, history.extras.T, strict=True)]
+    return Preparation(tuple(column for column, _ in inputs), (target,)), tuple(
+        drifts for _, drifts in inputs
+    )
+
+
+def _extra_input(reading: Reading, values: Values) -> tuple[Prepared, bool]:
+    """Its preparation, and whether it drifts. One that does is scaled by its changes, not by its range."""
+    column = replace(prepare(seen(values, reading), values), flag_blanks=False)
+    changes = np.diff(values[~np.isnan(values)])
+    if column.is_category or not changes.any():
+        return column, False
+    spread = storable(2 * float(np.sqrt(np.mean(changes**2))))
+    return (replace(column, spread=spread), True) if spread < column.spread else (column, False)
 
 
 def _smoothers(history: History, target: Prepared, settings: Settings, horizon: int) -> Series:
@@ -113,9 +124,9 @@ def _smoothers(history: History, target: Prepared, settings: Settings, horizon: 
 def _window(history: History, preparation: Preparation, series: Series, settings: Settings) -> int:
     channels = 1 + sum(column.width for column in preparation.inputs)
     cycle = period(series.seasons or history.calendar.seasons or ())
-    usual = min(
-        max(2 * cycle, USUAL_WINDOWS[0]), USUAL_WINDOWS[1], len(history) // 4, USUAL_FEATURES // channels
-    )
+    least, plain, most = USUAL_WINDOWS
+    usual = max(least, min(len(history) // 10, plain), min(2 * cycle, most))
+    usual = min(usual, len(history) // 4, USUAL_FEATURES // channels)
     window = settings.window or max(usual, shortest_window(settings))
     if window * channels > MOST_FEATURES:
         raise SettingError(

@@ -26,6 +26,7 @@ from xlnn.settings import Settings
 
 FEWEST_TO_FIT = 8
 USUAL_HORIZON = 10
+DIGITS = 10  # significant ones, so that a constant 7 is not forecast as 7.000000000002
 
 
 def forecast_table(
@@ -87,11 +88,15 @@ def _forecast(
         *(story.verdict(scores, history.calendar.unit) if scores else ()),
         *remarks,
         story.data_sentence(history, series),
+        *story.spike_sentences(history),
         *story.model_sentences(model, series, horizon),
     ]
-    values, low, high = (line.tolist() for line in (outlook.values, outlook.low, outlook.high))
+    values, low, high = (
+        [float(f"{number:.{DIGITS}g}") for number in line]
+        for line in (outlook.values, outlook.low, outlook.high)
+    )
     times = history.times(len(history), len(history) + horizon)
-    return Forecast(model, history, times, values, sentences, low, high, scores)
+    return Forecast(model, history, times, [*values], sentences, low, high, scores)
 
 
 def _usual_horizon(history: History) -> int:

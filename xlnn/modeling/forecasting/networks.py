@@ -19,10 +19,10 @@ from xlnn.network.shapes import plan
 from xlnn.progress import Progress, Watch
 from xlnn.settings import Settings
 
-USUAL_LAYERS, USUAL_COUNT = "dense 32 relu", 3
+USUAL_LAYERS, USUAL_COUNT = "dense 32 silu", 3
 SYMBOL_LAYERS = "lstm 48"
 WORK = 3e9  # multiplications in the forward passes of one fit
-PENALTY = 25  # on the linear path's weights, for each step of its reach
+PENALTY = 40  # on the linear path's weights, for each step of its reach
 VALIDATION = 0.2  # the last windows, when a stopping rule needs some
 MOST_EPOCHS_KEPT = 200  # on the model sheet
 
@@ -35,7 +35,7 @@ class Effort:
     updates: int  # at least this many, for which few rows need more epochs
 
 
-USUAL, OWN, SYMBOLS = Effort(0.005, 0.1, 15, 10), Effort(0.005, 0.1, 30, 150), Effort(0.02, 0.01, 20, 500)
+USUAL, OWN, SYMBOLS = Effort(0.005, 0.1, 15, 10), Effort(0.005, 0.1, 25, 80), Effort(0.02, 0.01, 20, 500)
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,10 @@ def train_networks(x: Features, y: Features, settings: Settings, watch: Watch) -
         )
     for network in networks:
         network.layers[-1].weights *= 0.1  # start near the smoothers' forecast
-    return _train(networks, x, y, settings, OWN if is_own else USUAL, watch)
+    # Windows with a short reach overlap less, so they bear more epochs before the noise is learned.
+    effort = OWN if is_own else USUAL
+    effort = replace(effort, epochs=round(effort.epochs * max(2.5 / math.sqrt(y.shape[1]), 1)))
+    return _train(networks, x, y, settings, effort, watch)
 
 
 def train_symbol_network(x: Features, y: Features, settings: Settings, watch: Watch) -> Trained:

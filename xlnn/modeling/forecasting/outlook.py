@@ -6,9 +6,12 @@ import numpy as np
 
 from xlnn.data.reading import Values
 from xlnn.modeling.forecasting.history import History
+from xlnn.modeling.forecasting.spikes import without_spikes
 from xlnn.modeling.forecasting.windows import Windows, unpowered
 from xlnn.modeling.model import Model
 from xlnn.modeling.series import Series
+
+WIDEST_LOG_BAND = 3.0  # from a twentieth of the forecast to twenty times it
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Outlook:
 
 
 def look_ahead(model: Model, series: Series, history: History, horizon: int) -> Outlook:
-    windows = Windows.of(history, model.preparation, series, 1, horizon)
+    windows = Windows.of(without_spikes(history), model.preparation, series, 1, horizon)
     origin = np.array([len(windows) - 1])
     features = windows.features(origin, series.input_scale)
     held = np.minimum(
@@ -36,6 +39,7 @@ def look_ahead(model: Model, series: Series, history: History, horizon: int) -> 
     ]
     middle = windows.smoothed.ahead(origin, horizon)[0] + windows.pattern + np.sum(parts, axis=0)
     band = np.array(series.band)[held] * ((np.arange(horizon) + 1) / (held + 1)) ** _growth(series.band)
+    band = band if series.power else np.minimum(band, WIDEST_LOG_BAND)
     floor = 0.0 if np.nanmin(history.values) >= 0 else -np.inf
     values, low, high = (
         np.maximum(unpowered(line, model.preparation.targets[0], series), floor)

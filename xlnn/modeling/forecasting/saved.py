@@ -78,6 +78,7 @@ def _checked(model: Model) -> Series:
         member.network.input_shape == (series.window, channels) and member.network.output_shape in outputs
         for member in model.members
     )
+    fits &= len(series.drifting) == len(preparation.inputs)
     if not fits or not (target.is_category or series.shares):
         raise ModelError(
             f'The networks of "{model.name}" do not fit its Series block. Undo the edit, or train again.'

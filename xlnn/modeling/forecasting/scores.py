@@ -1,5 +1,6 @@
 """How a backtest went."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,5 +48,6 @@ def score_trials(trials: list[Trial]) -> Backtest:
         return Score(first, last, int(chosen.sum()), absolute, squared, float(inside[chosen].mean()))
 
     steps = np.flatnonzero(~np.isnan(actual).all(axis=0))
-    spans = tuple(map(score, np.array_split(steps, min(len(steps), MOST_SPANS))))
+    size_of_span = math.ceil(len(steps) / MOST_SPANS)
+    spans = tuple(score(steps[at : at + size_of_span]) for at in range(0, len(steps), size_of_span))
     return Backtest(len(trials), trials[-1].season, score(steps), spans)

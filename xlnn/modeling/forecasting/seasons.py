@@ -92,7 +92,8 @@ def _evidence(values: Values, season: int, known: tuple[int, ...] = ()) -> float
         surprise[np.abs(numbers - np.rint(numbers / apart) * apart) < 0.5] = 1
     mean = max(float(surprise.mean()), 1)
     overall = len(surprise) * (mean - 1 - np.log(mean))  # the tail of their sum
-    return float(max(overall, surprise[0] - 2))  # a smooth wave shows in the first harmonic alone
+    smooth = surprise[0] - min(freedom / 2, 2)  # a smooth wave shows in the first harmonic alone
+    return float(max(overall, smooth))
 
 
 def _search(values: Values) -> tuple[int, ...]:

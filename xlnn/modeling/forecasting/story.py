@@ -8,6 +8,7 @@ from xlnn.modeling.forecasting.calendars import Time
 from xlnn.modeling.forecasting.history import History
 from xlnn.modeling.forecasting.outlook import Outlook
 from xlnn.modeling.forecasting.scores import Backtest
+from xlnn.modeling.forecasting.spikes import find_spikes
 from xlnn.modeling.model import Model
 from xlnn.modeling.series import Series
 from xlnn.modeling.wording import counted, figure, listed
@@ -74,6 +75,18 @@ def data_sentence(history: History, series: Series) -> str:
     if suggested and count < 2 * suggested[0]:
         return f"{sentence} A season can be learned only from {2 * suggested[0]:,} {unit}s or more."
     return f"{sentence} No season was used."
+
+
+def spike_sentences(history: History) -> list[str]:
+    steps = find_spikes(history).tolist()
+    if not steps:
+        return []
+    latest = f"{figure(history.values[steps[-1]])} at {time_text(history.times(steps[-1], steps[-1] + 1)[0])}"
+    if len(steps) == 1:
+        return [f"The value {latest} lies far from its neighbours and counts as missing."]
+    return [
+        f"{len(steps):,} values lie far from their neighbours and count as missing. The last is {latest}."
+    ]
 
 
 def model_sentences(model: Model, series: Series, horizon: int) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from xlnn.data.preparation import FARTHEST, Features, Preparation, Prepared
 from xlnn.data.reading import Reading, Values
@@ -57,7 +58,7 @@ class Windows:
     pattern: Values  # of the steps ahead
     smoothed: Smoothed
     extras: Features  # (steps, channels)
-    is_number: tuple[bool, ...]  # of each extra channel
+    drifting: NDArray[np.bool_]  # of each extra channel
 
     @classmethod
     def of(
@@ -68,11 +69,9 @@ class Windows:
         values = powered(history.values, preparation.targets[0], series)
         adjusted, seasonal = without_seasons(values, series.seasons, ahead)
         smoothed = smooth(adjusted[kept], period(series.seasons), series.smoothers, series.shares)
-        is_number = tuple(
-            column.reading.kind == "number" for column in preparation.inputs for _ in range(column.width)
-        )
+        drifting = np.repeat(series.drifting, [column.width for column in preparation.inputs] or 0)
         return cls(
-            series.window, adjusted[kept], seasonal, smoothed, _extras(history, preparation)[kept], is_number
+            series.window, adjusted[kept], seasonal, smoothed, _extras(history, preparation)[kept], drifting
         )
 
     def __len__(self) -> int:
@@ -85,9 +84,9 @@ class Windows:
         return self._ending(steady, origins) - smoothed.blend(smoothed.levels)[origins, None]
 
     def features(self, origins: Steps, scale: float) -> Features:
-        """(origins, window, channels). An extra number is relative to its mean over the window."""
+        """(origins, window, channels)."""
         extras = self._ending(self.extras, origins).transpose(0, 2, 1)
-        extras = extras - extras.mean(axis=1, keepdims=True) * np.array(self.is_number)
+        extras = extras - extras.mean(axis=1, keepdims=True) * self.drifting
         own = np.clip(self.past(origins) / scale, -FARTHEST, FARTHEST)
         return np.concatenate([own[:, :, None], extras], axis=2, dtype=np.float32)
 

@@ -1,0 +1,30 @@
+"""Series to test on, and a short way to forecast them."""
+
+import datetime as dt
+
+import numpy as np
+
+from xlnn.data.table import table_from
+from xlnn.modeling.forecasting.forecast import forecast_table
+from xlnn.progress import unwatched
+from xlnn.settings import Settings
+
+
+def months(count):
+    return [dt.date(2000 + at // 12, at % 12 + 1, 1) for at in range(count)]
+
+
+def sales(count, noise=2.0, seed=0):
+    """A straight trend with a yearly wave."""
+    steps = np.arange(count)
+    wave = 15 * np.sin(steps * np.pi / 6)
+    return 100 + 2 * steps + wave + noise * np.random.default_rng(seed).normal(size=count)
+
+
+def monthly(values):
+    return {"month": months(len(values)), "sales": list(values)}
+
+
+def forecast(data, model=None, watch=unwatched, **given):
+    settings = Settings().updated(given)
+    return forecast_table(table_from(data, settings), settings, model=model, watch=watch)
