@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import statsmodels.datasets as bundled
 from numpy.typing import ArrayLike, NDArray
+from statsmodels.datasets import co2, elec_equip, elnino, macrodata, nile, sunspots
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
 from xlnn.data.table import table_from
@@ -33,14 +33,14 @@ def split(values: ArrayLike, season: int, horizon: int) -> Case:
 
 
 def bundled_series() -> Iterator[Case]:
-    economy = bundled.macrodata.load_pandas().data
+    economy = macrodata.load_pandas().data
     for name in ("realgdp", "realcons", "realinv", "realgovt", "cpi", "m1", "tbilrate", "unemp"):
         yield split(economy[name], 4, 8)
-    yield split(bundled.elec_equip.load_pandas().data.iloc[:, 0], 12, 12)
-    yield split(bundled.elnino.load_pandas().data.iloc[:, 1:].to_numpy().ravel(), 12, 12)
-    yield split(bundled.nile.load_pandas().data["volume"], 1, 10)
-    yield split(bundled.sunspots.load_pandas().data["SUNACTIVITY"], 1, 11)
-    yield split(bundled.co2.load_pandas().data["co2"].interpolate(), 52, 52)  # Holt-Winters takes no gaps
+    yield split(elec_equip.load_pandas().data.iloc[:, 0], 12, 12)
+    yield split(elnino.load_pandas().data.iloc[:, 1:].to_numpy().ravel(), 12, 12)
+    yield split(nile.load_pandas().data["volume"], 1, 10)
+    yield split(sunspots.load_pandas().data["SUNACTIVITY"], 1, 11)
+    yield split(co2.load_pandas().data["co2"].interpolate(), 52, 52)  # Holt-Winters takes no gaps
 
 
 def groups() -> dict[str, list[Case]]:

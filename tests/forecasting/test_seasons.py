@@ -16,6 +16,10 @@ def test_a_season_is_found_with_no_calendar(season):
     assert find_seasons(seasonal(season, 9 * season + 40), None) == (season,)
 
 
+def test_a_usual_season_is_found_in_three_cycles():
+    assert find_seasons(seasonal(12, 36, noise=0.2), None) == (12,)
+
+
 def test_chance_rarely_makes_a_season():
     rng = np.random.default_rng(0)
     walks = [rng.normal(size=120).cumsum() for _ in range(60)]

@@ -43,12 +43,16 @@ def test_symbols_are_scored_on_ones_that_were_not_learned():
     assert float(share) < 45
 
 
+def test_yes_and_no_stay_in_the_users_words():
+    assert forecast({"open": ["是", "是", "否"] * 6}, horizon=3).values == ["是", "是", "否"]
+
+
 def test_a_start_makes_numbers_symbols():
     assert forecast({"digit": [3, 1, 4, 15, 9, 2, 6]}, start="4 15", horizon=3).values == [9, 2, 6]
 
 
 def test_mistakes_are_named():
-    with pytest.raises(SettingError, match='"佰" is not in column "数". Use its symbols'):
+    with pytest.raises(SettingError, match=r'"佰" is not in column "数"\. Use its symbols'):
         forecast(NUMERALS, start="壹佰")
     with pytest.raises(DataError, match="has 3 symbols, but it needs 4 or more"):
         forecast({"s": list("abc")})

@@ -109,6 +109,11 @@ def test_order_and_gaps_change_nothing(step, start, missing, random):
     [
         ({"Year": [t.year for t in MONTHS], "Month": [t.month for t in MONTHS]}, NEXT_MONTHS),
         ({"Month": [f"{t:%b}" for t in MONTHS], "Year": [t.year for t in MONTHS]}, NEXT_MONTHS),
+        (
+            {"Year": [t.year if t.month == 1 else None for t in MONTHS], "Month": [t.month for t in MONTHS]},
+            NEXT_MONTHS,
+        ),
+        ({"Year": [2023] * 36, "Week": range(1, 37)}, [date(2023, 9, 11), date(2023, 9, 18)]),
         ({"年份": [t.year for t in MONTHS], "月份": [f"{t.month}月" for t in MONTHS]}, NEXT_MONTHS),
         (
             {"year": [2015 + at // 4 for at in range(36)], "quarter": ["Q1", "Q2", "Q3", "Q4"] * 9},
@@ -133,6 +138,17 @@ def test_order_and_gaps_change_nothing(step, start, missing, random):
 def test_a_time_in_several_columns(columns, expected):
     found = history({**columns, "sales": [at + 0.5 for at in range(36)]})
     assert (found.target.name, len(found), following(found)) == ("sales", 36, expected)
+
+
+def test_naming_the_month_as_the_time_takes_the_year_too():
+    columns = {"Year": [t.year for t in MONTHS], "Month": [t.month for t in MONTHS], "sales": range(36)}
+    assert following(history(columns, time="Month")) == NEXT_MONTHS
+
+
+def test_only_what_follows_a_very_long_gap_is_used():
+    found = timed([*span("2001-01-01", 10, "MS"), *MONTHS])
+    assert (len(found), following(found)) == (36, NEXT_MONTHS)
+    assert found.notes[0].startswith("Left out 10 rows before a long gap, after which Data!A12 holds")
 
 
 def test_with_no_times_the_rows_count_and_an_empty_one_is_a_gap():
@@ -187,6 +203,7 @@ def test_the_hour_that_comes_twice_in_autumn():
         ([*MONTHS[:18], *MONTHS[:18]], "Data!A2 and Data!A20 both hold .*one value for each time"),
         ([*MONTHS[:3], None, *MONTHS[4:]], "Data!A5 gives no time"),
         ([*MONTHS[:3], "soon", *MONTHS[4:]], 'Data!A5 holds "soon"'),
+        ([*MONTHS[:-1], moment(2032, 12, 1)], "Data!A37 holds 2032-12-01, long after the time before it"),
         (["early", "late", "later"] * 12, 'Data!A2 holds "early", which is neither a date nor a number'),
     ],
 )

@@ -94,7 +94,7 @@ def test_a_model_of_logarithms_survives_a_value_below_zero():
 
 
 def test_data_that_a_saved_model_cannot_use(saved):
-    with pytest.raises(DataError, match="has 20 points, but the model .* needs at least 24"):
+    with pytest.raises(DataError, match=r"has 20 points, but the model .* needs at least 24"):
         forecast(monthly(sales(20)), saved)
     days = [dt.date(2024, 1, 1) + dt.timedelta(at) for at in range(60)]
     with pytest.raises(DataError, match='one value per month, but "day" has one per day'):

@@ -22,7 +22,9 @@ COVERAGE = 0.8
 FITS = 4
 FEWEST_ORIGINS = 6  # to have these, a short series also takes origins with less than a horizon left
 MOST_ORIGINS = 120
+LONG = 2500  # steps, past which each origin costs enough to take half as many
 LEAST_SHARE = 0.25
+NEAR = 24  # steps ahead
 WIDENINGS = (0.1, 4)
 SHARE_DOUBT, BAND_DOUBT = 10, 8  # separate forecasts that count as much as the starting guess
 
@@ -83,7 +85,11 @@ def earned_trust(trials: list[Trial], now: int) -> Trust:
 
     best = np.clip(wanted @ answers / (answers @ answers + 1e-300), -1, 2)
     share = (separate * best + SHARE_DOUBT * guess.share) / (separate + SHARE_DOUBT)
-    needed = np.clip(np.quantile(np.abs(misses), COVERAGE), *WIDENINGS)
+    # The many far steps of a long horizon must not drown the near ones.
+    weights = np.broadcast_to(1 / np.maximum(np.arange(horizon), NEAR), known.shape)[known]
+    needed = np.clip(
+        np.quantile(np.abs(misses), COVERAGE, weights=weights, method="inverted_cdf"), *WIDENINGS
+    )
     return Trust(float(np.clip(share, LEAST_SHARE, 1)), float(needed ** (separate / (separate + BAND_DOUBT))))
 
 
@@ -101,7 +107,8 @@ def _origins(history: History, settings: Settings, horizon: int, fewest: int) ->
     whole = possible[possible <= count - horizon]
     possible = possible[possible >= min(wish, whole.max(initial=0))]
     chosen = possible[: max(np.count_nonzero(possible <= count - horizon), FEWEST_ORIGINS)]
-    return np.unique(chosen[np.linspace(0, len(chosen) - 1, MOST_ORIGINS).round().astype(int)])
+    most = MOST_ORIGINS // (2 if count > LONG else 1)
+    return np.unique(chosen[np.linspace(0, len(chosen) - 1, most).round().astype(int)])
 
 
 def _repeated(values: Values, season: int, horizon: int) -> Values:

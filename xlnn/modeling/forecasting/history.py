@@ -40,3 +40,8 @@ class History:
 def by_label(numbers: Sequence[float], values: Values) -> Values:
     """A category's values with each label's number in its place. A blank stays blank."""
     return np.take([*numbers, np.nan], np.nan_to_num(values, nan=-1).astype(int))
+
+
+def carried(values: Values) -> Values:
+    """A column in which each blank takes the latest value above it."""
+    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]

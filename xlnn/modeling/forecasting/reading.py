@@ -20,9 +20,11 @@ from xlnn.modeling.forecasting.calendars import (
     find_calendar,
 )
 from xlnn.modeling.forecasting.history import MOST_STEPS, History
-from xlnn.modeling.forecasting.times import Times, guess_kind, guess_time, read_times
+from xlnn.modeling.forecasting.times import Times, find_time, guess_kind, read_times
 from xlnn.modeling.wording import counted, listed
 from xlnn.settings import Settings
+
+LONG_GAP = 10  # usual steps
 
 
 def read_history(table: Table, settings: Settings) -> History:
@@ -34,7 +36,7 @@ def read_history(table: Table, settings: Settings) -> History:
     targets = [*map(table.find, settings.target)] or list(table.targets[:1])
     extras = [at for at in dict.fromkeys(map(table.find, settings.input)) if at not in targets]
     taken = {*targets, *extras, *map(table.find, settings.ignore)}
-    time = table.find(settings.time) if settings.time else guess_time(table, settings, taken)
+    time = find_time(table, settings, taken)
     if time is not None and time in targets:
         raise SettingError(
             f'"{table.headers[time]}" is both the time and the target. Choose two different columns.'
@@ -45,7 +47,7 @@ def read_history(table: Table, settings: Settings) -> History:
     used = times.columns if times else ()
     target = targets[0] if targets else _guess_target(table, settings, {*taken, *used})
     if settings.start is not None:
-        settings = replace(settings, category=(*settings.category, table.headers[target]))
+        settings = _as_category(settings, table.headers[target])
 
     notes = list(table.notes)
     reading, values = _read(table, target, settings, notes)
@@ -80,9 +82,15 @@ def _guess_target(table: Table, settings: Settings, taken: set[int]) -> int:
     )
 
 
+def _as_category(settings: Settings, header: str) -> Settings:
+    return replace(settings, category=(*settings.category, header))
+
+
 def _read(table: Table, column: int, settings: Settings, notes: list[str]) -> tuple[Reading, Values]:
     """A cell that cannot be used counts as blank, and is noted."""
     converted = convert_column(table, column, settings)
+    if converted.reading.kind == "boolean":  # keep the user's own words for yes and no
+        return _read(table, column, _as_category(settings, table.headers[column]), notes)
     bad = np.flatnonzero(converted.bad)
     if len(bad):
         if len(bad) > len(table) / 2:
@@ -94,10 +102,7 @@ def _read(table: Table, column: int, settings: Settings, notes: list[str]) -> tu
     notes += [
         note for flaw in list(table.flaws.values())[:3] if (note := f"Left out a row: {flaw}") not in notes
     ]
-    reading = converted.reading
-    return (
-        replace(reading, kind="category", labels=(False, True)) if reading.kind == "boolean" else reading
-    ), values
+    return converted.reading, values
 
 
 def _placed(
@@ -116,6 +121,7 @@ def _placed(
     rows = _without_repeats(table, times, values, rows[np.argsort(times.values[rows], kind="stable")], notes)
     if len(rows) < 2:
         return rows, Counted(), np.arange(len(rows))
+    rows = _after_break(table, times, rows, notes)
     if found := find_calendar(times.values[rows]):
         calendar, steps = found
         if times.as_quarters and isinstance(calendar, Monthly) and calendar.step == 3:
@@ -126,6 +132,24 @@ def _placed(
         "go on at their average distance."
     )
     return rows, evenly(times.values[rows]), np.arange(len(rows))
+
+
+def _after_break(table: Table, times: Times, rows: Steps, notes: list[str]) -> Steps:
+    """A gap as long as all the rest ends a series. One with next to nothing after it is a mistyped time."""
+    distances = np.diff(times.values[rows]).astype(np.float64)
+    at = int(np.argmax(distances))
+    share, following = distances[at] / distances.sum(), rows[at + 1 :]
+    if distances[at] < LONG_GAP * np.median(distances) or share < (0.5 if len(following) > 1 else 0.2):
+        return rows
+    row, column = int(following[0]), times.columns[0]
+    place = f"{table.address(row, column)} holds {show(table.columns[column].cell(row))}"
+    if len(following) < len(rows) / 5:
+        raise DataError(
+            f"{place}, long after the time before it, in {table.address(int(rows[at]), column)}. Correct it, or "
+            "choose a range that ends before the gap or starts after it."
+        )
+    notes.append(f"Left out {counted(at + 1, 'row')} before a long gap, after which {place}.")
+    return following
 
 
 def _without_repeats(table: Table, times: Times, values: Values, rows: Steps, notes: list[str]) -> Steps:

@@ -27,6 +27,7 @@ class Score:
 @dataclass(frozen=True)
 class Backtest:
     origins: int
+    steps: int  # from the first origin to the last value forecast
     season: int  # of the latest seasonal-naive forecast
     overall: Score
     spans: tuple[Score, ...]
@@ -50,4 +51,5 @@ def score_trials(trials: list[Trial]) -> Backtest:
     steps = np.flatnonzero(~np.isnan(actual).all(axis=0))
     size_of_span = math.ceil(len(steps) / MOST_SPANS)
     spans = tuple(score(steps[at : at + size_of_span]) for at in range(0, len(steps), size_of_span))
-    return Backtest(len(trials), trials[-1].season, score(steps), spans)
+    stretch = trials[-1].origin - trials[0].origin + int(np.count_nonzero(~np.isnan(trials[-1].actual)))
+    return Backtest(len(trials), stretch, trials[-1].season, score(steps), spans)

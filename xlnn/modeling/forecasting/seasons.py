@@ -15,6 +15,7 @@ TESTED_CYCLES = 60
 SUGGESTED_EVIDENCE = 2.0  # -log p, for a season that the calendar suggests
 SEARCHED_EVIDENCE = 9.0  # for one picked from many lengths
 SEARCHED_PEAKS = 8
+USUAL_SEASONS, USUAL_EVIDENCE = (4, 7, 12, 24, 52), 4.5  # always tried, and easier to believe
 
 
 def find_seasons(values: Values, suggested: tuple[int, ...] | None) -> tuple[int, ...]:
@@ -97,25 +98,25 @@ def _evidence(values: Values, season: int, known: tuple[int, ...] = ()) -> float
 
 
 def _search(values: Values) -> tuple[int, ...]:
-    """Try the lags at which the values, or their changes, best resemble themselves."""
+    """Try the usual lengths, and the lags at which the values or their changes best resemble themselves."""
     longest = min(len(values) // 3, LONGEST_SEASON)
-    if longest < 2:
-        return ()
     steps = np.arange(len(values))
     level = values - np.polyval(np.polyfit(steps, values, 2), steps)
     lengths = {*_peaks(level, longest), *_peaks(np.diff(values), longest)}
     lengths |= {length // part for length in lengths for part in (2, 3) if length % part == 0}
-    lengths |= {length for length in (4, 7, 12, 24, 52) if length <= longest}
-    evidence = {length: _evidence(values, length) for length in sorted(lengths - {1})}
-    best = max(evidence, key=evidence.__getitem__, default=0)
-    if not best or evidence[best] < SEARCHED_EVIDENCE:
+    lengths |= {length for length in USUAL_SEASONS if length <= len(values) // 2}
+    needed = {
+        size: USUAL_EVIDENCE if size in USUAL_SEASONS else SEARCHED_EVIDENCE for size in sorted(lengths - {1})
+    }
+    margins = {length: _evidence(values, length) - bar for length, bar in needed.items()}
+    best = max(margins, key=margins.__getitem__, default=0)
+    if not best or margins[best] < 0:
         return ()
-    related = tuple(length for length in evidence if best % length == 0 or length % best == 0)
+    # Of the best length's divisors and multiples, a longer one has to explain more than a shorter one does.
     found: tuple[int, ...] = ()
-    for length in related:
-        fits = not found or length % found[0] == 0
-        needed = SUGGESTED_EVIDENCE if found and length == best else SEARCHED_EVIDENCE
-        if fits and _evidence(values, length, found) > needed:
+    for length, bar in needed.items():
+        is_related = (best % length == 0 or length % best == 0) and (not found or length % found[0] == 0)
+        if is_related and _evidence(values, length, found) > (SUGGESTED_EVIDENCE if length == best else bar):
             found = (length,)
     return found
 

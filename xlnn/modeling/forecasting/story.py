@@ -3,7 +3,6 @@
 import datetime as dt
 import math
 
-from xlnn.modeling.forecasting.backtest import MOST_ORIGINS
 from xlnn.modeling.forecasting.calendars import Time
 from xlnn.modeling.forecasting.history import History
 from xlnn.modeling.forecasting.outlook import Outlook
@@ -14,13 +13,19 @@ from xlnn.modeling.series import Series
 from xlnn.modeling.wording import counted, figure, listed
 
 SAME = 0.03  # errors within this share of each other are about the same
-FEW_FORECASTS = 2  # that do not overlap
+FEW_FORECASTS = 3  # that do not overlap
 
 
-def time_text(time: Time) -> str:
+def _time_text(time: Time) -> str:
     if isinstance(time, dt.datetime):
         return time.isoformat(" ", "seconds" if time.second else "minutes")
     return str(time)
+
+
+def _steps(count: int, unit: str) -> str:
+    """Such as "3 months", or "3 steps of 15 minutes"."""
+    size, _, name = unit.removesuffix(" step").partition("-")
+    return f"{counted(count, 'step')} of {size} {name}s" if size.isdigit() else counted(count, unit)
 
 
 def headline(history: History, outlook: Outlook) -> str:
@@ -29,9 +34,9 @@ def headline(history: History, outlook: Outlook) -> str:
     digits = (
         3 + min(max(int(math.log10(abs(value) / (high - low)) + 0.5), 0), 4) if value and high > low else 3
     )
-    when = time_text(history.times(len(history) + steps - 1, len(history) + steps)[0])
+    when = _time_text(history.times(len(history) + steps - 1, len(history) + steps)[0])
     return (
-        f'{counted(steps, history.calendar.unit)} ahead, at {when}, "{history.target.name}" is forecast at '
+        f'{_steps(steps, history.calendar.unit)} ahead, at {when}, "{history.target.name}" is forecast at '
         f"{figure(value, digits)}, with an 80% band from {figure(low, digits)} to {figure(high, digits)}."
     )
 
@@ -41,9 +46,9 @@ def verdict(backtest: Backtest, unit: str) -> list[str]:
     own, last, seasonal = score.mae
     rivals = [f"{_compared(own, last)} repeating the last value ({figure(last)})"]
     if backtest.season > 1:
-        repeated = counted(backtest.season, unit)
+        repeated = _steps(backtest.season, unit)
         rivals.append(f"{_compared(own, seasonal)} repeating the last {repeated} ({figure(seasonal)})")
-    is_rough = score.count < FEW_FORECASTS * score.last**2 and backtest.origins < MOST_ORIGINS
+    is_rough = backtest.steps < FEW_FORECASTS * score.last
     return [
         f"In a backtest from {counted(backtest.origins, 'earlier time')}, it was off by {figure(own)} on "
         f"average. That is {', and '.join(rivals)}.",
@@ -64,16 +69,16 @@ def _compared(own: float, other: float) -> str:
 
 def data_sentence(history: History, series: Series) -> str:
     unit, count = history.calendar.unit, len(history)
-    first, last = (time_text(history.times(step, step + 1)[0]) for step in (0, count - 1))
-    order = f'{first} to {last} by "{history.time}"' if history.time else "the rows in their order"
+    last = _time_text(history.times(count - 1, count)[0])
+    order = f'in order of "{history.time}", up to {last}' if history.time else "in the order of its rows"
     gaps = f", with {count - history.known:,} missing" if history.known < count else ""
-    sentence = f"The series has {counted(count, unit)} ({order}){gaps}."
+    sentence = f"The series has {_steps(count, unit)} {order}{gaps}."
     suggested = history.calendar.seasons
     if series.seasons:
-        lengths = " and every ".join(counted(season, unit) for season in series.seasons)
+        lengths = " and every ".join(_steps(season, unit) for season in series.seasons)
         return f"{sentence} It repeats every {lengths}."
     if suggested and count < 2 * suggested[0]:
-        return f"{sentence} A season can be learned only from {2 * suggested[0]:,} {unit}s or more."
+        return f"{sentence} A season can be learned only from {_steps(2 * suggested[0], unit)} or more."
     return f"{sentence} No season was used."
 
 
@@ -81,7 +86,9 @@ def spike_sentences(history: History) -> list[str]:
     steps = find_spikes(history).tolist()
     if not steps:
         return []
-    latest = f"{figure(history.values[steps[-1]])} at {time_text(history.times(steps[-1], steps[-1] + 1)[0])}"
+    latest = (
+        f"{figure(history.values[steps[-1]])} at {_time_text(history.times(steps[-1], steps[-1] + 1)[0])}"
+    )
     if len(steps) == 1:
         return [f"The value {latest} lies far from its neighbours and counts as missing."]
     return [
@@ -95,12 +102,10 @@ def model_sentences(model: Model, series: Series, horizon: int) -> list[str]:
     helpers = f"A linear path and {counted(len(model.members) - 1, 'network')} ({text}) correct"
     sentence = (
         f"{helpers if len(model.members) > 1 else f'A network ({text}) corrects'} a smoothed "
-        f"forecast{scale}, from the last {counted(series.window, series.unit)}"
+        f"forecast{scale}, from the last {_steps(series.window, series.unit)}"
     )
     extras = [column.reading.name for column in model.preparation.inputs]
     sentences = [f"{sentence}, and from {listed(extras)} up to the same time." if extras else f"{sentence}."]
     if horizon > len(series.band):
-        sentences[0] += (
-            f" Beyond {counted(len(series.band), series.unit)} ahead, the last correction is kept."
-        )
+        sentences[0] += f" Beyond {_steps(len(series.band), series.unit)} ahead, the last correction is kept."
     return sentences

@@ -13,7 +13,7 @@ from xlnn.data.text import cell_text, name_key, show
 from xlnn.errors import DataError
 from xlnn.modeling.forecasting.calendars import Moments, Numbers
 from xlnn.modeling.forecasting.coded_times import are_years, decoded, from_serials
-from xlnn.modeling.forecasting.history import by_label
+from xlnn.modeling.forecasting.history import by_label, carried
 from xlnn.modeling.forecasting.time_parts import completed, find_parts
 from xlnn.settings import Settings
 
@@ -37,7 +37,19 @@ def guess_kind(table: Table, column: int, settings: Settings) -> Kind:
     return roles.kind(column, roles.survey(column))
 
 
-def guess_time(table: Table, settings: Settings, taken: Collection[int]) -> int | None:
+def find_time(table: Table, settings: Settings, taken: Collection[int]) -> int | None:
+    """If the settings name only a part of the time, such as "Month", the column that it is a part of."""
+    if not settings.time:
+        return _guess_time(table, settings, taken)
+    named = table.find(settings.time)
+    if named in find_parts(table, taken).values() and guess_kind(table, named, settings) != "date":
+        repeats = len(set(table.cells(named))) < 0.9 * len(table)
+        if repeats and (whole := _guess_time(table, settings, {*taken, named})) is not None:
+            return whole
+    return named
+
+
+def _guess_time(table: Table, settings: Settings, taken: Collection[int]) -> int | None:
     """The first column of dates; or of numbers that spell years or dates; or with a header such as "Week"."""
     kinds = {at: guess_kind(table, at, settings) for at in range(len(table.columns)) if at not in taken}
     if dated := [at for at, kind in kinds.items() if kind == "date"]:
@@ -49,7 +61,7 @@ def guess_time(table: Table, settings: Settings, taken: Collection[int]) -> int 
         numbers = read_column(table, at, settings)[1]
         numbers = numbers[~np.isnan(numbers)]
         distinct, apart = np.unique(numbers), np.diff(numbers)
-        if len(distinct) < 2 or not (at in named or apart.min() >= 0 or apart.max() <= 0):
+        if at not in named and (len(distinct) < 2 or apart.min() < 0 < apart.max()):
             continue
         if are_years(distinct) or decoded(distinct) is not None:
             return at
@@ -66,9 +78,11 @@ def read_times(table: Table, column: int, settings: Settings, taken: Collection[
     reading, numbers = converted.reading, converted.values
     if reading.kind in ("category", "boolean"):
         return Times(_numbered(table, column, reading, numbers), (column,))
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    parts = find_parts(table, {column, *taken}) if len(distinct) < 0.6 * len(numbers) else {}
+    if parts and np.isnan(numbers).mean() > 0.5:  # a year written once, beside its first month
+        numbers = carried(numbers)
     known = ~np.isnan(numbers)
-    distinct = np.unique(numbers[known])
-    parts = find_parts(table, {column, *taken}) if len(distinct) < 0.9 * known.sum() else {}
     moments = np.full(len(numbers), "NaT", "M8[s]")
     if reading.kind == "date":
         moments[known] = from_serials(numbers[known])

@@ -14,7 +14,7 @@ from xlnn.data.preparation import FARTHEST, Features, Preparation, Prepared
 from xlnn.data.reading import Reading, Values
 from xlnn.data.text import label_key
 from xlnn.modeling.forecasting.calendars import Steps
-from xlnn.modeling.forecasting.history import History, by_label
+from xlnn.modeling.forecasting.history import History, by_label, carried
 from xlnn.modeling.forecasting.seasons import fill_gaps, pattern
 from xlnn.modeling.forecasting.smoothing import Smoothed, memory, smooth
 from xlnn.modeling.series import Series
@@ -115,13 +115,11 @@ def seen(values: Values, reading: Reading) -> Reading:
 
 
 def _extras(history: History, preparation: Preparation) -> Features:
-    """A blank takes the latest value before it."""
     if not preparation.inputs:
         return np.empty((len(history), 0), np.float32)
-    steps = np.arange(len(history))[:, None]
-    latest = np.maximum.accumulate(np.where(np.isnan(history.extras), 0, steps), axis=0)
-    carried = np.take_along_axis(history.extras, latest, axis=0)
-    columns = zip(carried.T, history.inputs, preparation.inputs, strict=True)
+    columns = zip(history.extras.T, history.inputs, preparation.inputs, strict=True)
     return preparation.features(
-        np.column_stack([relabelled(x, given, known.reading) for x, given, known in columns])
+        np.column_stack(
+            [relabelled(carried(values), given, known.reading) for values, given, known in columns]
+        )
     )
