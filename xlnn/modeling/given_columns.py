@@ -19,7 +19,7 @@ REACH = {  # what an output activation can give, and the scaling that keeps a ta
 def prepare_for(
     rows: Rows, scaling: str, shape: tuple[int, ...] | None, channels: int | None, activation: str | None
 ) -> Preparation:
-    """`shape` is the network's input, if that is fixed. With `channels`, each channel's columns share a scale."""
+    """`shape` is the network's input, if that is fixed. The columns of a channel share a scale."""
     targets = tuple(_target(*pair, scaling, activation) for pair in zip(rows.targets, rows.y.T, strict=True))
     inputs = prepare_columns(rows.inputs, rows.x, scaling)
     if shape is None:
@@ -51,7 +51,7 @@ def _target(reading: Reading, values: Values, scaling: str, activation: str | No
     lowest, highest, suited = REACH[activation]
     if scaling == "none" and (target.low < lowest or target.high > highest):
         raise SettingError(
-            f'"{reading.name}" runs from {target.low:g} to {target.high:g}, which a {activation} output cannot '
-            "give unscaled. Choose a scaling, or a linear output."
+            f'"{reading.name}" runs from {target.low:g} to {target.high:g}, which a {activation} output '
+            "cannot give unscaled. Choose a scaling, or a linear output."
         )
     return target if scaling in ("none", "[0,1]") else prepare(reading, values, suited)

@@ -19,7 +19,7 @@ EFFORT = 0.1  # for an averaged model, whose members are already at their best o
 
 
 def fingerprint(rows: Rows, learned: Mask) -> str:
-    """Enough to recognise this table, or one that starts with it, and the rows learned from. It reveals none."""
+    """Enough to recognise this table, or one that starts with it, and the rows learned from."""
     return f"rows {len(rows)}, {_digest(rows)}, {_digest(rows.only(learned))}"
 
 

@@ -105,7 +105,7 @@ def _train(
 def _continue(
     start: Model, rows: Rows, test: Mask, settings: Settings, watch: Watch
 ) -> tuple[Fitted, Mask, bool]:
-    """Also returns the rows that can still serve as test rows, and whether the model's past rows are known."""
+    """Also returns the rows that can still be test rows, and whether the model's past rows are known."""
     validation, before = np.zeros((2, len(rows)), np.bool_)
     validation[~test] = resumed_validation(start, rows.only(~test), settings)
     before[~test] = resumed_validation(start, rows.only(~test), start.settings)
@@ -123,7 +123,7 @@ def _continue(
     if lost:
         description += (
             f" {lost:,} rows were not used for testing, because the saved model may have learned from them. "
-            "To test on held-out rows, resume with the same table and split, or add the new rows below the old."
+            "To test on held-out rows, resume with the same table and split, or add new rows below the old."
         )
     fitted = replace(fitted, description=description, validation=fitted.validation & ~stale[~test])
     return fitted, test, found is not None

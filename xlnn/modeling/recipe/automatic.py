@@ -98,7 +98,7 @@ def _splits(rows: Rows, settings: Settings, rng: np.random.Generator) -> list[Sp
 
 
 def _is_truth_table(rows: Rows) -> bool:
-    """Every combination of the inputs, once. There are no other rows to do well on, so it is learned exactly."""
+    """Every combination of the inputs, once. No other rows exist, so it is learned exactly."""
     if len(rows) > LONGEST_TRUTH_TABLE or len(rows.inputs) < 2:
         return False
     levels = [len(np.unique(values)) for values in (*rows.x.T, *rows.y.T)]

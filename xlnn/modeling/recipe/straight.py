@@ -38,7 +38,7 @@ class Straight:
         return _network(*self._view.fold(sharpness * fitted.weights, sharpness * fitted.bias), "softmax")
 
     def line(self, share: float) -> NN:
-        """Its own share of the answer, and the slope that the networks' share follows past the training range."""
+        """Its own share, and the slope that the networks' share follows past the training range."""
         everything = np.arange(len(self._lots))
         own, rows = self._fit(everything), self._sample(everything)
         weights, bias = self._view.fold(own.weights, own.bias)

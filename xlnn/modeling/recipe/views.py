@@ -86,7 +86,7 @@ def linear_view(preparation: Preparation, x: Features) -> View:
 
 
 def beyond_range(preparation: Preparation, weights: Matrix) -> tuple[Matrix, Matrix]:
-    """Linear weights over the features, changed to give 0 within the training range and go on sloping outside."""
+    """Linear weights, changed to give 0 within the training range and to go on sloping outside it."""
     beyond, bias = np.zeros_like(weights), np.zeros(weights.shape[1])
     for column, span in zip(preparation.inputs, preparation.input_spans, strict=True):
         if column.ramps:  # the slope times the value less the held value
