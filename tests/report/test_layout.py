@@ -4,7 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xlnn.modeling.wording import figure, listed, percent
-from xlnn.sheets.layout import LINE, fitted_axis, number_format, shortened, text_width, wrapped_height
+from xlnn.sheets.layout import (
+    LINE,
+    fitted_axis,
+    number_format,
+    shortened,
+    shortened_apart,
+    text_width,
+    wrapped_height,
+)
 
 
 @pytest.mark.parametrize(
@@ -41,6 +49,10 @@ def test_chinese_text_takes_twice_the_room():
     )
     assert shortened("房屋建筑面积", 8) == "房屋建…"
     assert text_width("面积 m") == 6
+
+
+def test_shortened_names_stay_apart():
+    assert shortened_apart(["temperature 1", "temperature 2"], 6) == ["…ure 1", "…ure 2"]
 
 
 @given(st.floats(-1e12, 1e12), st.just(0) | st.floats(1e-6, 1e3))

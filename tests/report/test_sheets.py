@@ -1,15 +1,20 @@
+import json
 import math
 import pickle
+import re
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import openpyxl
 import pytest
+from hypothesis import given, reject
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from tests.report.runs import assessed, curved, inputs, noise
 from xlnn.books.file import FileBook
+from xlnn.errors import DataError
 from xlnn.modeling.assessment import assess
 from xlnn.modeling.run import Candidate
 from xlnn.sheets.report import report_sheets, rows
@@ -177,4 +182,40 @@ def test_the_leaderboard_is_written(made):
         leaderboard=(Candidate("wide", 0.3, 0.01, 900, 1), Candidate("deep", 0.4, 0.02, 70, 0)),
     )
     report = report_sheets(assess(run))[0]
-    assert (line(report, "wide"), line(report, "deep")) == ([1, 0.3, 0.01, 900, 1], [2, 0.4, 0.02, 70])
+    assert (line(report, 1), line(report, 2)) == ([0.3, 0.01, 900, 1, "wide"], [0.4, 0.02, 70, "deep"])
+
+
+def odd_table(rng):
+    rows = int(rng.choice([5, 21, 45, 120]))
+    makers = [
+        lambda: rng.normal(size=rows) * 10.0 ** rng.integers(-9, 13),
+        lambda: np.where(rng.random(rows) < 0.6, np.nan, rng.normal(size=rows)),
+        lambda: np.where(rng.random(rows) < 0.9, 0, rng.normal(size=rows)),
+        lambda: rng.random(rows) < rng.choice([0.05, 0.5]),
+        lambda: rng.choice(["甲", "b", "=c", None], rows, p=[0.6, 0.2, 0.05, 0.15]),
+        lambda: np.datetime64("2020-01-01") + rng.integers(0, 900, rows),
+    ]
+    return {name: makers[rng.integers(len(makers))]() for name in "bcyz"} | inputs(rows, "a")
+
+
+@pytest.mark.filterwarnings("error")
+@given(seed=st.integers(0, 10**6))
+def test_any_table_that_trains_gets_a_report(seed):
+    rng = np.random.default_rng(seed)
+    options = [
+        {},
+        {"test": 0},
+        {"split": "none"},
+        {"split": "ordered"},
+        {"test": 0.6},
+        {"hidden": None, "test": 0},
+    ]
+    try:
+        assessment = assessed(
+            odd_table(rng), list("yz")[: rng.integers(1, 3)], epochs=2, **rng.choice(options)
+        )
+    except DataError:
+        reject()
+    words = " ".join(text for sheet in report_sheets(assessment) for text in texts(sheet))
+    assert not re.search(r"\b(nan|inf|None)\b", words)
+    assert json.loads(json.dumps(assessment.facts(), allow_nan=False))["summary"] == assessment.sentences

@@ -32,7 +32,7 @@ def response(model: Model, x: Values, column: int) -> Response:
 
 
 def _points(values: Values, is_category: bool) -> Values:
-    """The commonest categories, all values if they are few, or even steps over all but the extremes."""
+    """The commonest categories, all values if they are few, or steps over all but the extremes."""
     values = values[values >= 0] if is_category else values[~np.isnan(values)]
     distinct, counts = np.unique(values, return_counts=True)
     if is_category:
@@ -40,4 +40,5 @@ def _points(values: Values, is_category: bool) -> Values:
     if len(distinct) <= POINTS:
         return distinct
     low, high = np.quantile(values, [0.02, 0.98])
-    return np.linspace(low, high, POINTS) if low < high else np.linspace(distinct[0], distinct[-1], POINTS)
+    steps = np.linspace(low, high, POINTS) if low < high else np.linspace(distinct[0], distinct[-1], POINTS)
+    return np.unique(distinct[np.searchsorted(distinct, steps)])  # values that occur, such as whole days

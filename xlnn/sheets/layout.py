@@ -17,6 +17,7 @@ TALLEST = 409.0  # points; Excel's limit for a row
 ROW_PIXELS = 20
 MARGIN = 2.0  # characters, in column A
 CHART_GAP = 12  # pixels
+MOST_WRAPPED = 200  # rows of prose; each merged cell and row height is a call to a live Excel
 
 NAME = Style(align="left", wrap=True)
 COUNT = Style(number="#,##0")
@@ -77,6 +78,13 @@ def shortened(text: str, width: int) -> str:
     if text_width(text) <= width:
         return text
     return text[: sum(end < width for end in accumulate(map(text_width, text)))] + "…"
+
+
+def shortened_apart(texts: Sequence[str], width: int) -> list[str]:
+    """Names that begin alike keep their ends instead. If even that confuses them, they stay whole."""
+    ends = [shortened(text[::-1], width)[::-1] for text in texts]
+    choices = [shortened(text, width) for text in texts], ends
+    return next((names for names in choices if len(set(names)) == len(texts)), list(texts))
 
 
 class Page:
@@ -142,6 +150,9 @@ class Page:
             [[text or None for text in header]],
             [replace(theme.HEADER, align=align, wrap=at < last) for at, align in enumerate(aligns)],
         )
+        if len(rows) > MOST_WRAPPED:
+            self.rows(rows, [replace(style, wrap=False) for style in styles])
+            return
         for too_long, run in groupby(rows, key=lambda row: text_width(str(row[-1])) > room):
             for at in range(
                 self.rows(list(run), [*styles, Style(align="left", wrap=too_long)], room).top, self.row

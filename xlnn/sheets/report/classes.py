@@ -10,7 +10,7 @@ from xlnn.modeling import metrics
 from xlnn.modeling.findings import Finding
 from xlnn.modeling.scores import ClassScores, known
 from xlnn.sheets import theme
-from xlnn.sheets.layout import COUNT, NAME, SERIES, Page, fitted_width, shortened
+from xlnn.sheets.layout import COUNT, NAME, SERIES, Page, fitted_width, shortened, shortened_apart
 from xlnn.sheets.sheet import Axis, Chart, Plot, Shading, Sheet, Style, Value
 
 MOST_SHOWN = 10  # classes on the report; with more, the full tables have a sheet of their own
@@ -122,11 +122,12 @@ def _roc_chart(page: Page, labels: Sequence[str], scores: ClassScores) -> list[C
     shown = [scores.positive] if scores.classes == 2 else np.argsort(scores.aucs, kind="stable").tolist()
     shown = [at for at in shown if not np.isnan(scores.aucs[at])]
     plots = []
-    for at, color in zip(shown, SERIES, strict=False):
+    names = shortened_apart([labels[at] for at in shown[: len(SERIES)]], 16)
+    for at, name, color in zip(shown, names, SERIES, strict=False):
         false, found = metrics.roc(scores.actual == at, scores.outputs[:, at])
         kept = np.unique(np.searchsorted(false + found, np.linspace(0, 2, MOST_POINTS)))
         x, y = page.chart_data([("false alarms", false[kept].tolist()), ("found", found[kept].tolist())])
-        plots.append(Plot(f"{shortened(labels[at], 16)} (AUC {scores.aucs[at]:.3f})", x, y, "line", color))
+        plots.append(Plot(f"{name} (AUC {scores.aucs[at]:.3f})", x, y, "line", color))
     if not plots:
         return []
     [ends] = page.chart_data([("guessing", [0.0, 1.0])])
@@ -168,7 +169,7 @@ def _class_chart(page: Page, lines: Sequence[Sequence[Value]], order: metrics.In
     names, _, precisions, recalls, *_ = zip(*(lines[at] for at in order), strict=True)
     x, precision, recall = page.chart_data(
         [
-            ("class", [shortened(str(name), 20) for name in names]),
+            ("class", shortened_apart(list(map(str, names)), 20)),
             ("precision", precisions),
             ("recall", recalls),
         ]

@@ -20,9 +20,9 @@ from xlnn.sheets.layout import Page, shortened
 from xlnn.sheets.sheet import Shading, Sheet, Style
 
 CELL_WIDTH, CELL_HEIGHT = 1.0, 9.0  # characters and points: 12 pixels each way
-COLUMNS = 96
+COLUMNS = 104
 SLOT = 12  # cells across for a picture and its caption, at least
-LONGEST_SIDE = 31  # cells; a larger picture is thinned
+LONGEST_SIDE = 32  # cells; a larger picture is thinned
 MOST_MISTAKES, MOST_KERNELS = 24, 32
 MOST_CELLS = 10_000  # in one gallery
 HIDDEN = Style(number=";;;")
@@ -116,4 +116,6 @@ def _gallery(page: Page, pictures: Sequence[Picture], low: str, high: str, middl
                 )
         page.sheet.heights |= dict.fromkeys(range(page.row, page.row + height), CELL_HEIGHT)
         page.row += height + len(pictures[0].captions)
-    page.sheet.shadings.append(Shading(Area(top, 1, page.row - top, COLUMNS), low, high, middle))
+    largest = float(np.abs(grids).max())
+    limits = (-largest, largest) if middle and largest else None
+    page.sheet.shadings.append(Shading(Area(top, 1, page.row - top, COLUMNS), low, high, middle, limits))

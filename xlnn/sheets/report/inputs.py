@@ -7,7 +7,7 @@ import numpy as np
 from xlnn.data.cells import label_text
 from xlnn.data.dataset import Dataset
 from xlnn.data.dates import from_serial
-from xlnn.data.preparation import Prepared
+from xlnn.data.preparation import CYCLES, Prepared
 from xlnn.data.reading import Reading
 from xlnn.modeling.assessment import Assessment
 from xlnn.modeling.findings import MOST_DETAILED, Finding
@@ -18,10 +18,11 @@ from xlnn.modeling.responses import Response
 from xlnn.modeling.scores import ClassScores
 from xlnn.modeling.wording import counted, figure, listed
 from xlnn.sheets import theme
-from xlnn.sheets.layout import NAME, SERIES, Page, fitted_axis, shortened
+from xlnn.sheets.layout import NAME, SERIES, Page, fitted_axis, shortened, shortened_apart
 from xlnn.sheets.report.numbers import value_axis
 from xlnn.sheets.sheet import Axis, Chart, Plot, Value
 
+CYCLE_NAMES = ("day", "week", "year")
 MOST_BARS = 10
 MOST_LISTED = 10_000  # left-out rows
 
@@ -46,7 +47,9 @@ def add_reliance(page: Page, assessment: Assessment, finding: Finding) -> None:
         theme.NOTE,
     )
     top = np.argsort(-parts, kind="stable")[:MOST_BARS]
-    names = [shortened(model.preparation.inputs[assessment.groups[at][0]].reading.name, 28) for at in top]
+    names = shortened_apart(
+        [model.preparation.inputs[assessment.groups[at][0]].reading.name for at in top], 28
+    )
     areas = page.chart_data([("column", names), ("importance", parts[top].tolist())])
     title = "Importance" if len(top) == len(parts) else f"The {MOST_BARS} most important columns"
     plot = Plot("Importance", areas[0], areas[1], color=theme.BLUE)
@@ -60,14 +63,15 @@ def _curve(page: Page, model: Model, finding: Finding, response: Response) -> Ch
     outputs, points = response.outputs[:, span], response.points.tolist()
     x, is_column = value_axis(name, response.points, reading), reading.kind == "category" or len(points) == 2
     if is_column:
-        x, points = Axis(name), [shortened(_shown(point, reading), 20) for point in points]
+        x, points = Axis(name), shortened_apart([_shown(point, reading) for point in points], 20)
 
     # One scale for all of a target's curves, so that a slight effect looks slight.
     every = np.concatenate([other.outputs[:, span] for other in finding.responses])
     if isinstance(scores, ClassScores):
         moved = np.argsort(-np.ptp(outputs, axis=0), kind="stable")[: len(SERIES)]
         shown = [scores.positive] if scores.classes == 2 else sorted(moved)
-        lines = {shortened(label_text(finding.reading.labels[at]), 20): outputs[:, at] for at in shown}
+        labels = shortened_apart([label_text(finding.reading.labels[at]) for at in shown], 20)
+        lines = dict(zip(labels, outputs.T[shown], strict=True))
         title = f'Probability of "{next(iter(lines))}"' if len(lines) == 1 else "Probability"
         highest = max(every[:, shown].max() if scores.classes == 2 else every.max(), 0.05)
         y = replace(fitted_axis(title, np.array([0, min(highest, 1)])), number="0%")
@@ -112,6 +116,10 @@ def add_columns(page: Page, assessment: Assessment) -> None:
         rows,
         [NAME, *[replace(theme.PERCENT, align="center")] * len(findings)],
     )
+    if any(column.ramps for column in inputs):
+        page.paragraph(
+            "A ramp is an extra input that rises from 0 to 1 over one part of the column's range.", theme.NOTE
+        )
     if not shape and len(assessment.groups) < len(inputs):
         text = f"Importance is given for the {len(measured)} columns that move most closely with the answers."
         page.paragraph(text, theme.NOTE)
@@ -127,7 +135,12 @@ def _described(column: Prepared) -> str:
         text = "Yes or no, as 1 or 0"
     else:
         text = f"{reading.kind.capitalize()}s from {low} to {high}{_scaling(column)}"
-    text += f", with {counted(len(column.knots) - 1, 'bin')}" if column.knots else ""
+    extras = [counted(column.ramps, "ramp")] if column.ramps else []
+    if cycles := [
+        name for name, (days, _) in zip(CYCLE_NAMES, CYCLES, strict=True) if days in column.periods
+    ]:
+        extras.append(f"its place in the {', '.join(cycles)}")
+    text += f", with {' and '.join(extras)}" if extras else ""
     return text + (f". A blank counts as {fill}, and is flagged." if column.flag_blanks else ".")
 
 

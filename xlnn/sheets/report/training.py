@@ -1,6 +1,7 @@
 """What was trained, how its error fell, why it stopped, and what a search compared."""
 
 import math
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -62,12 +63,14 @@ def _loss_curve(page: Page, history: tuple[Epoch, ...]) -> Chart:
 def _add_leaderboard(page: Page, run: Run) -> None:
     page.section("Search leaderboard")
     rows: list[list[Value]] = [
-        [line.design, rank, known(line.error), known(line.spread), line.weights, line.share or None]
+        [rank, known(line.error), known(line.spread), line.weights, line.share or None, line.design]
         for rank, line in enumerate(run.leaderboard, 1)
     ]
-    error = Style(number="0.0000")
-    header = ["Design", "Rank", "Error", "Standard error", "Weights", "Share of the model"]
-    page.table(header, rows, [NAME, COUNT, error, error, COUNT, Style(number="0%")])
+    error = Style(number="0.0000", align="right")
+    header = ["Rank", "Error", "Standard error", "Weights", "Share of the model", "Design"]
+    page.remarks(
+        header, rows, [NAME, error, error, replace(COUNT, align="right"), Style(number="0%", align="center")]
+    )
     page.paragraph(
         "The error is cross-validated, without the test rows: the RMSE in standard deviations of the "
         "target, or for classes the root Brier score. Designs within a standard error are as good as tied.",
