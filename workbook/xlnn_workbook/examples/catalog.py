@@ -27,8 +27,8 @@ EXAMPLES = (
     Example(
         "predict-a-number.xlsx",
         "Predict a number",
-        "How far does diabetes progress in a year? This model was trained with no settings but the target. It is "
-        "an illustration, not medical advice.",
+        "How far does diabetes progress in a year? This model was trained with no settings but the "
+        "target. It is an illustration, not medical advice.",
         f"Diabetes data of B. Efron, T. Hastie, I. Johnstone and R. Tibshirani, 2004. {_SKLEARN}",
         tables.diabetes,
         {"target": "progression"},
@@ -36,7 +36,8 @@ EXAMPLES = (
     Example(
         "predict-a-class.xlsx",
         "Predict a class",
-        "Which of three cultivars did a wine come from? This model was trained with no settings but the target.",
+        "Which of three cultivars did a wine come from? This model was trained with no settings but the "
+        "target.",
         f"Wine, by M. Forina and others. {_UCI}",
         tables.wine,
         {"target": "cultivar"},
@@ -44,7 +45,8 @@ EXAMPLES = (
     Example(
         "forecast.xlsx",
         "Forecast a series",
-        "Carbon dioxide at Mauna Loa, two years ahead. xlnn found the months, the yearly season and the trend.",
+        "Carbon dioxide at Mauna Loa, two years ahead. xlnn found the months, the yearly season and the "
+        "trend.",
         "C. D. Keeling and T. P. Whorf, 2004; public domain. Loaded from statsmodels (BSD 3-Clause licence).",
         tables.carbon_dioxide,
         {"target": "CO2 (ppm)", "time": "month", "horizon": 24},
@@ -69,8 +71,8 @@ EXAMPLES = (
     Example(
         "xor.xlsx",
         "See backpropagation work",
-        "The smallest problem that needs a hidden layer. The trace sheet shows one sample's forward pass, deltas, "
-        "gradients and updated weights as formulas.",
+        "The smallest problem that needs a hidden layer. The trace sheet shows one sample's forward pass, "
+        "deltas, gradients and updated weights as formulas.",
         _MADE_UP,
         tables.xor,
         _TEXTBOOK
@@ -81,8 +83,9 @@ EXAMPLES = (
     Example(
         "backpropagation.xlsx",
         "A plain 10-20-10 network",
-        "Sigmoid units throughout, a rate of 0.5 and one update for each sample, until half the summed squared "
-        "error is under 0.01. A rule of thumb for the hidden units: the root of inputs times outputs, plus 1 to 10.",
+        "Sigmoid units throughout, a rate of 0.5 and one update for each sample, until half the summed "
+        "squared error is under 0.01. A rule of thumb for the hidden units: the root of inputs times "
+        "outputs, plus 1 to 10.",
         _MADE_UP,
         tables.patterns,
         _TEXTBOOK
@@ -93,8 +96,8 @@ EXAMPLES = (
     Example(
         "iris.xlsx",
         "The classic iris network",
-        "A 4-4-3 sigmoid network makes 100,000 passes over 100 flowers, one update for each. The errors sheet "
-        "charts its error on each of the 50 flowers that it never saw.",
+        "A 4-4-3 sigmoid network makes 100,000 passes over 100 flowers, one update for each. The errors "
+        "sheet charts its error on each of the 50 flowers that it never saw.",
         f"Iris, by R. A. Fisher, 1936. {_UCI}",
         tables.iris,
         _TEXTBOOK
@@ -105,8 +108,8 @@ EXAMPLES = (
     Example(
         "toolbox.xlsx",
         "Digits, as the VBA toolbox learns them",
-        "One layer of 100 sigmoid units, per-sample descent with momentum, inputs scaled to [-1, 1] and a 70/15/15 "
-        "split.",
+        "One layer of 100 sigmoid units, per-sample descent with momentum, inputs scaled to [-1, 1] and a "
+        "70/15/15 split.",
         _DIGITS,
         tables.digits,
         {

@@ -145,8 +145,8 @@ def _after_break(table: Table, times: Times, rows: Steps, notes: list[str]) -> S
     place = f"{table.address(row, column)} holds {show(table.columns[column].cell(row))}"
     if len(following) < len(rows) / 5:
         raise DataError(
-            f"{place}, long after the time before it, in {table.address(int(rows[at]), column)}. Correct it, or "
-            "choose a range that ends before the gap or starts after it."
+            f"{place}, long after the time before it, in {table.address(int(rows[at]), column)}. "
+            "Correct it, or choose a range that ends before the gap or starts after it."
         )
     notes.append(f"Left out {counted(at + 1, 'row')} before a long gap, after which {place}.")
     return following
