@@ -46,7 +46,7 @@ def test_rows_with_no_header_may_lack_the_target_but_keep_an_id():
 def test_missing_columns_are_named():
     with pytest.raises(DataError, match=r'no column "Rooms", which the model needs. Did you mean "Room"'):
         matched([["City", "Area", "Room"], ["Oslo", 1.0, 2.0]], INPUTS)
-    with pytest.raises(DataError, match=r'2 columns.*needs 3: "City", "Area", "Rooms"'):
+    with pytest.raises(DataError, match=r'2 columns.*needs 3: "City", "Area" and "Rooms"'):
         matched([[1.0, 2.0]], INPUTS)
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from xlnn.data.cells import MOST_COLUMNS, MOST_ROWS, Area, column_index
-from xlnn.data.table import listed
+from xlnn.data.phrases import listed
 from xlnn.errors import BookError
 
 _CORNER = r"\$?([A-Za-z]{1,3})?\$?([0-9]{1,7})?"

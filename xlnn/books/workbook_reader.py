@@ -24,7 +24,7 @@ from xlnn.books.xlsx.workbook import Workbook
 from xlnn.data.cells import NO_RESULT, Area, Cell, CellError
 from xlnn.data.grid import Grid
 from xlnn.data.packed import MOST_CELLS, pack
-from xlnn.data.table import listed
+from xlnn.data.phrases import listed
 from xlnn.errors import BookError, XlnnError
 from xlnn.settings import Settings
 

@@ -6,8 +6,9 @@ from xlnn.books.book import Book
 from xlnn.books.references import parse_address
 from xlnn.data.cells import sheet_prefix
 from xlnn.data.matching import match_columns
+from xlnn.data.phrases import listed
 from xlnn.data.reading import Reading
-from xlnn.data.table import Table, listed, read_table
+from xlnn.data.table import Table, read_table
 from xlnn.errors import DataError, XlnnError
 from xlnn.settings import Settings
 

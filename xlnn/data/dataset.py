@@ -10,11 +10,12 @@ from xlnn.data.conversion import Converted, convert
 from xlnn.data.kinds import FEW
 from xlnn.data.matching import match_columns
 from xlnn.data.packed import Indexes, Mask
+from xlnn.data.phrases import listed
 from xlnn.data.reading import Reading, Values
 from xlnn.data.rejects import Rejects
 from xlnn.data.roles import Roles, checked
 from xlnn.data.splits import group_rows, hold_out
-from xlnn.data.table import Table, listed
+from xlnn.data.table import Table
 from xlnn.data.text import label_key, show
 from xlnn.errors import DataError
 from xlnn.settings import Settings

@@ -8,8 +8,9 @@ import numpy as np
 
 from xlnn.data.conversion import convert
 from xlnn.data.headers import is_made_up
+from xlnn.data.phrases import listed
 from xlnn.data.reading import UNSEEN, Reading, Values
-from xlnn.data.table import Table, listed
+from xlnn.data.table import Table
 from xlnn.data.text import show
 from xlnn.errors import DataError
 

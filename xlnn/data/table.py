@@ -16,13 +16,14 @@ from xlnn.data.headers import unique_names
 from xlnn.data.layout import Layout, find_layout
 from xlnn.data.packed import EMPTY, Indexes
 from xlnn.data.pairing import paired
+from xlnn.data.phrases import listed
 from xlnn.data.python_data import grid_from
 from xlnn.data.reading import Reading
 from xlnn.data.text import cell_text, name_key
 from xlnn.errors import DataError
 from xlnn.settings import Settings, as_text
 
-_NAMES_LISTED = 12
+_NAMES_LISTED = 20
 _NOTES_LISTED = 10
 
 
@@ -93,7 +94,7 @@ class Table:
             header for header in self.headers if len(missing) > 2 and name_key(missing) in name_key(header)
         ]:
             return f'Did you mean "{close[0]}"?'
-        return f"Its columns are {listed(self.headers)}."
+        return f"Its columns are {listed(self.headers, _NAMES_LISTED)}."
 
     @cached_property
     def _by_name(self) -> tuple[dict[str, int], dict[str, int]]:
@@ -103,11 +104,6 @@ class Table:
     def _has_lower_case(self, name: str) -> bool:
         """Whether "y" or "age" is a header that is missing, more likely than a column letter."""
         return self.has_header and (len(name) > 1 or name in "xy")
-
-
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
-    return ", ".join(f'"{name}"' for name in names[:_NAMES_LISTED]) + more
 
 
 def read_table(

@@ -1,7 +1,10 @@
 """Numbers and names as a sentence gives them."""
 
 import math
-from collections.abc import Sequence
+
+from xlnn.data.phrases import counted, listed
+
+__all__ = ["counted", "figure", "listed", "percent"]
 
 
 def figure(number: float, digits: int = 3) -> str:
@@ -17,15 +20,3 @@ def percent(share: float) -> str:
     if share in (0, 1):
         return f"{share:.0%}"
     return "over 99.9%" if 0.9995 <= share < 1 else "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    """Such as: "a", "b" and "c"."""
-    items = [f'"{name}"' for name in names[:most]]
-    if len(names) > most:
-        items.append(f"{len(names) - most:,} more")
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
