@@ -56,7 +56,7 @@ def test_the_junk_target_cell_is_named(shared):
 def test_two_sheets_fit_the_raisins(shared):
     with pytest.raises(DataError, match='"Raisin_Grains_Dataset" and "Sheet1"'):
         file_dataset(shared / "data" / "raisin.xlsx", "Class")
-    for sheet in "Raisin_Grains_Dataset" and "Sheet1":
+    for sheet in ("Raisin_Grains_Dataset", "Sheet1"):
         assert len(file_dataset(shared / "data" / "raisin.xlsx", "Class", range=sheet).x) == 900
 
 
