@@ -62,9 +62,8 @@ def _train(options: Options) -> None:
     if not described and has_setup(source, settings.name):
         settings = _settings(options, load_setup(source, settings.name))
     out = options.out or unused_path(options.file.with_name(f"{options.file.stem}-xlnn{source.suffix}"))
-    copied = not out.exists() or out.samefile(options.file)
     target = output_book(out, source, settings)
-    job = train.prepare(source, target, settings, with_setup=described, copied=copied)
+    job = train.prepare(source, target, settings, with_setup=described, copied=_is_copy(out, options.file))
     with watching() as watch:
         outcome = train.compute(job, watch)
         titles = deliver(target, outcome)
@@ -87,9 +86,9 @@ def _predict(options: Options) -> None:
 
     settings, out = _settings(options), options.out
     model = load_model(FileBook(options.book), settings.name)
-    if model.series:
-        return _run_forecast(options.data, out, settings, model)
     source = FileBook(options.data, settings)
+    if model.series:
+        return _run_forecast(source, options.data, out, settings, model)
     target = output_book(out, source, settings) if out else None
     answers = predict(model, source, settings, target)
     if target:
@@ -100,17 +99,33 @@ def _predict(options: Options) -> None:
 
 
 def _forecast(options: Options) -> None:
-    _run_forecast(options.file, options.out, _settings(options))
+    from xlnn.books.file import FileBook
+    from xlnn.commands.setup import has_setup, load_setup
+
+    settings = _settings(options)
+    source = FileBook(options.file, settings)
+    described = settings.target or settings.target_range
+    setup = load_setup(source, settings.name) if not described and has_setup(source, settings.name) else None
+    if setup and setup.horizon:
+        return _run_forecast(source, options.file, options.out, _settings(options, setup))
+    _run_forecast(source, options.file, options.out, settings, with_setup=True)
 
 
-def _run_forecast(file: Path, out: Path | None, settings: Settings, model: "Model | None" = None) -> None:
+def _run_forecast(
+    source: "FileBook",
+    file: Path,
+    out: Path | None,
+    settings: Settings,
+    model: "Model | None" = None,
+    with_setup: bool = False,
+) -> None:
     from xlnn.books.file import FileBook, output_book
     from xlnn.commands import forecast
     from xlnn.commands.outcome import deliver
 
-    source = FileBook(file, settings)
     target = output_book(out, source, settings) if out else FileBook(None)
-    job = forecast.prepare(source, target, settings, model)
+    copied = out is None or _is_copy(out, file)
+    job = forecast.prepare(source, target, settings, model, with_setup=with_setup, copied=copied)
     with watching() as watch:
         outcome = forecast.compute(job, watch)
     say(*outcome.notes, *outcome.sentences)
@@ -177,6 +192,11 @@ def _addin(options: Options) -> int:
 def _settings(options: Options, base: Settings | None = None) -> Settings:
     given = {item.key: getattr(options, item.field) for item in SETTINGS if hasattr(options, item.field)}
     return (base or Settings()).updated(given)
+
+
+def _is_copy(out: Path, file: Path) -> bool:
+    """Whether the workbook that is written holds the data."""
+    return not out.exists() or out.samefile(file)
 
 
 def _saved(book: "FileBook", what: Sequence[str], path: Path) -> list[str]:

@@ -110,7 +110,7 @@ def test_layer_shapes_are_live_and_stored(shape, hidden, expected, output_weight
         ("epochs", 1, "many", 'epochs is "many"'),
         ("epochs", 1, CellError("#REF!"), "holds #REF!"),
         ("epochs", 0, "epohcs", 'Did you mean "epochs"?'),
-        ("ignore", 0, "skip", "a role is input, target, ignore or auto"),
+        ("ignore", 0, "skip", "a role is input, target, ignore, time or auto"),
         ("maxpool", 0, "pool", "start with one of dense, conv"),
     ],
 )

@@ -13,6 +13,7 @@ from xlnn.data.reading import Reading, Values
 from xlnn.data.roles import guess_columns, read_column
 from xlnn.data.table import Table
 from xlnn.errors import DataError, XlnnError
+from xlnn.modeling.forecasting.history import History
 from xlnn.settings import Settings
 from xlnn.sheets.model_format import sheet_key
 from xlnn.sheets.setup_reader import read_setup
@@ -77,14 +78,26 @@ def data_reference(source: Book, target: Book, table: Table, settings: Settings,
 
 def dataset_columns(dataset: Dataset, settings: Settings) -> list[ColumnSetup]:
     """The columns as training used them."""
-    table, kinds = dataset.table, _kinds(dataset.table, settings)
     found = {name: ("ignore", reason, 1) for name, reason in dataset.left_out_columns}
     for role, readings, values in (
         ("input", dataset.inputs, dataset.x),
         ("target", dataset.targets, dataset.y),
     ):
         found |= {r.name: (role, r.kind, _width(r, values[:, at])) for at, r in enumerate(readings)}
-    columns = []
+    return _listed(dataset.table, settings, found)
+
+
+def history_columns(table: Table, history: History, settings: Settings) -> list[ColumnSetup]:
+    """The columns as a forecast used them."""
+    found = dict.fromkeys(history.time_columns, ("time", f"one row per {history.calendar.unit}", 0))
+    found |= {r.name: ("input", r.kind, len(r.labels) or 1) for r in history.inputs}
+    found[history.target.name] = "target", history.target.kind, len(history.target.labels) or 1
+    return _listed(table, settings, found)
+
+
+def _listed(table: Table, settings: Settings, found: dict[str, tuple[str, str, int]]) -> list[ColumnSetup]:
+    """`found` gives the role, the reason and the width of each column that was used."""
+    kinds, columns = _kinds(table, settings), []
     for index, name in enumerate(table.headers):
         role, reason, width = found.get(name, ("ignore", "", 1))
         columns.append(ColumnSetup(name, role, kinds.get(index, AUTO), reason, width))

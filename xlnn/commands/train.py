@@ -43,7 +43,7 @@ def prepare(
     `with_setup` records the settings on a setup sheet. `copied` says that `target` began as `source`.
     """
     if settings.horizon:
-        return forecast.prepare(source, target, settings)
+        return forecast.prepare(source, target, settings, with_setup=with_setup, copied=copied)
     start = load_model(target if model_names(target) else source, settings.name) if settings.resume else None
     if start:
         settings = replace(_continuing(settings, start), name=start.name)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from xlnn.data.cells import CellError
 from xlnn.data.grid import Grid
+from xlnn.data.text import name_key
 from xlnn.errors import NetworkError, SettingError
 from xlnn.network.input_shape import full_shape
 from xlnn.network.layer import Layer
@@ -25,7 +26,15 @@ def read_setup(grid: Grid) -> Settings:
         )
     settings_at, columns_at, layers_at = corners
     given, places = _pairs(grid, settings_at) if settings_at else ({}, {})
-    for key, names in (_roles(grid, columns_at) if columns_at else {}).items():
+    roles = _roles(grid, columns_at) if columns_at else {}
+    if times := roles.pop("time", []):  # the first leads to the others, as a year does to its month
+        named = given.setdefault("time", times[:1])[0]
+        if name_key(named) not in map(name_key, times):
+            raise SettingError(
+                f'{places["time"]} holds "{named}", but "{times[0]}" has the role time. '
+                "Clear that cell, or change the role."
+            )
+    for key, names in roles.items():
         given[key] = [*given.get(key, []), *names]
     layers = list(_layers(grid, layers_at)) if layers_at else []
     if layers and given.get("hidden"):

@@ -1,12 +1,15 @@
 """The setup sheet: the columns, the layers and the settings of one model, for the user to edit."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from xlnn.data.cells import Area
+from xlnn.network.layer import shape_text
+from xlnn.network.nn import NN
 from xlnn.network.notation import parse_layers
-from xlnn.settings import COLUMNS, SETTINGS, Setting, Settings
+from xlnn.settings import COLUMNS, FORECAST, SETTINGS, Setting, Settings
 from xlnn.sheets import theme
 from xlnn.sheets.layer_table import add_layer_table, table_height
 from xlnn.sheets.layout import fitted_width
@@ -15,7 +18,7 @@ from xlnn.sheets.sheet import Bounds, Dropdown, Formula, Sheet, Style
 
 COLUMN_HEADERS = ("name", "role", "kind")
 SETTING_HEADERS = ("setting", "value")
-ROLES = ("input", "target", "ignore")
+ROLES = ("input", "target", "ignore", "time")
 KINDS = ("number", "category", "date")
 AUTO = "auto"
 
@@ -36,7 +39,8 @@ class ColumnSetup:
     width: int  # how many of a network's inputs or outputs it takes
 
 
-def setup_sheet(settings: Settings, columns: Sequence[ColumnSetup]) -> Sheet:
+def setup_sheet(settings: Settings, columns: Sequence[ColumnSetup], trained: NN | None = None) -> Sheet:
+    """A forecast's shapes follow from its window, not from its columns, so they come from `trained`."""
     name = settings.name or "model"
     sheet = Sheet(
         f"Setup {name}", sheet_key("setup", name), tab_color=theme.ORANGE, heights={0: 30}, form=True
@@ -58,6 +62,10 @@ def setup_sheet(settings: Settings, columns: Sequence[ColumnSetup]) -> Sheet:
         [theme.SECTION, theme.NOTE],
     )
     shape = _add_settings(sheet, _TOP + table_height(layers) + 1, settings)
+    if trained:
+        inputs, outputs = trained.input_shape, trained.output_shape[-1]
+        ends = Formula(f"={math.prod(inputs)}", math.prod(inputs)), Formula(f"={outputs}", outputs)
+        shape = Formula(f'="{shape_text(inputs)}"', shape_text(inputs))
     add_layer_table(sheet, _TOP, _RIGHT, layers, ends, shape)
 
     widths = [
@@ -98,7 +106,8 @@ def _add_settings(sheet: Sheet, top: int, settings: Settings) -> Formula:
     sheet.add(top, _RIGHT, [["Settings"]], theme.SECTION)
     sheet.add(top + 1, _RIGHT, [[*SETTING_HEADERS, *[None] * 6]], theme.HEADER)
     row, cells = top + 2, {}
-    for group, items in groupby(_ROWS, lambda item: item.group):
+    rows = sorted(_ROWS, key=lambda item: item.group != FORECAST) if settings.horizon else _ROWS
+    for group, items in groupby(rows, lambda item: item.group):
         sheet.add(row, _RIGHT, [[group, *[None] * 7]], theme.SUBHEADER)
         for item in items:
             row += 1

@@ -19,11 +19,15 @@ class History:
     extras: Values  # (steps, inputs)
     calendar: Calendar
     first: int = 0  # the calendar's step for the first value
-    time: str | None = None  # the header of the times
+    time_columns: tuple[str, ...] = ()  # their headers: the time's, then any that complete it
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def time(self) -> str | None:
+        return self.time_columns[0] if self.time_columns else None
 
     @property
     def known(self) -> int:

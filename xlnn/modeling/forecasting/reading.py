@@ -35,8 +35,8 @@ def read_history(table: Table, settings: Settings) -> History:
         )
     targets = [*map(table.find, settings.target)] or list(table.targets[:1])
     extras = [at for at in dict.fromkeys(map(table.find, settings.input)) if at not in targets]
-    taken = {*targets, *extras, *map(table.find, settings.ignore)}
-    time = find_time(table, settings, taken)
+    taken = {*targets, *map(table.find, settings.ignore)}
+    time = find_time(table, settings, taken, extras)
     if time is not None and time in targets:
         raise SettingError(
             f'"{table.headers[time]}" is both the time and the target. Choose two different columns.'
@@ -45,7 +45,7 @@ def read_history(table: Table, settings: Settings) -> History:
         time = None
     times = None if time is None else read_times(table, time, settings, targets)
     used = times.columns if times else ()
-    target = targets[0] if targets else _guess_target(table, settings, {*taken, *used})
+    target = targets[0] if targets else _guess_target(table, settings, {*taken, *extras, *used})
     if settings.start is not None:
         settings = _as_category(settings, table.headers[target])
 
@@ -55,7 +55,7 @@ def read_history(table: Table, settings: Settings) -> History:
         raise DataError(
             f'Column "{reading.name}" holds dates. Give it as the time, and choose numbers as the target.'
         )
-    columns = [_read(table, at, settings, notes) for at in extras if at != time]
+    columns = [_read(table, at, settings, notes) for at in extras if at not in used]
     rows, calendar, steps = _placed(table, times, values, notes)
     if len(steps) and steps[-1] >= MOST_STEPS:
         kept = steps > steps[-1] - MOST_STEPS
@@ -65,8 +65,8 @@ def read_history(table: Table, settings: Settings) -> History:
     cells = np.full((steps.max(initial=first - 1) + 1 - first, 1 + len(columns)), np.nan)
     cells[steps - first] = np.column_stack([values, *(column for _, column in columns)])[rows]
     inputs = tuple(known for known, _ in columns)
-    name = None if time is None else table.headers[time]
-    return History(reading, cells[:, 0].copy(), inputs, cells[:, 1:], calendar, first, name, tuple(notes))
+    names = tuple(table.headers[at] for at in used)
+    return History(reading, cells[:, 0].copy(), inputs, cells[:, 1:], calendar, first, names, tuple(notes))
 
 
 def _guess_target(table: Table, settings: Settings, taken: set[int]) -> int:

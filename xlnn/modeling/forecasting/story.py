@@ -70,7 +70,11 @@ def _compared(own: float, other: float) -> str:
 def data_sentence(history: History, series: Series) -> str:
     unit, count = history.calendar.unit, len(history)
     last = _time_text(history.times(count - 1, count)[0])
-    order = f'in order of "{history.time}", up to {last}' if history.time else "in the order of its rows"
+    order = (
+        f"in order of {listed(history.time_columns)}, up to {last}"
+        if history.time
+        else "in the order of its rows"
+    )
     gaps = f", with {count - history.known:,} missing" if history.known < count else ""
     sentence = f"The series has {_steps(count, unit)} {order}{gaps}."
     suggested = history.calendar.seasons

@@ -11,7 +11,7 @@ from xlnn.data.roles import Roles, convert_column, read_column
 from xlnn.data.table import Table
 from xlnn.data.text import cell_text, name_key, show
 from xlnn.errors import DataError
-from xlnn.modeling.forecasting.calendars import Moments, Numbers
+from xlnn.modeling.forecasting.calendars import Moments, Numbers, find_calendar
 from xlnn.modeling.forecasting.coded_times import are_years, decoded, from_serials
 from xlnn.modeling.forecasting.history import by_label, carried
 from xlnn.modeling.forecasting.time_parts import completed, find_parts
@@ -37,10 +37,16 @@ def guess_kind(table: Table, column: int, settings: Settings) -> Kind:
     return roles.kind(column, roles.survey(column))
 
 
-def find_time(table: Table, settings: Settings, taken: Collection[int]) -> int | None:
-    """If the settings name only a part of the time, such as "Month", the column that it is a part of."""
+def find_time(
+    table: Table, settings: Settings, taken: Collection[int], extras: Collection[int]
+) -> int | None:
+    """If the settings name only a part of the time, such as "Month", the column that it is a part of.
+
+    An extra input is the time if no other column is: a new setup sheet lists the dates among the inputs.
+    """
     if not settings.time:
-        return _guess_time(table, settings, taken)
+        found = _guess_time(table, settings, {*taken, *extras})
+        return _guess_time(table, settings, taken) if found is None and extras else found
     named = table.find(settings.time)
     if named in find_parts(table, taken).values() and guess_kind(table, named, settings) != "date":
         repeats = len(set(table.cells(named))) < 0.9 * len(table)
@@ -63,7 +69,10 @@ def _guess_time(table: Table, settings: Settings, taken: Collection[int]) -> int
         distinct, apart = np.unique(numbers), np.diff(numbers)
         if at not in named and (len(distinct) < 2 or apart.min() < 0 < apart.max()):
             continue
-        if are_years(distinct) or decoded(distinct) is not None:
+        # Rising prices can lie in the range of years too, but not evenly.
+        if (are_years(distinct) and (at in named or find_calendar(distinct))) or decoded(
+            distinct
+        ) is not None:
             return at
         if (at in named and len(distinct) > len(numbers) / 2) or np.all(apart == 1):
             counters.append(at)
