@@ -37,6 +37,7 @@ def span(start, count, step):
 
 
 MONTHS = span("2021-01-01", 36, "MS")
+NUMERALS = [*"一二三四五六七八九十", "十一", "十二"]
 NEXT_MONTHS = [date(2024, 1, 1), date(2024, 2, 1)]
 
 
@@ -79,6 +80,13 @@ NEXT_MONTHS = [date(2024, 1, 1), date(2024, 2, 1)]
         (span("2024-01-01", 300, "15min"), [moment(2024, 1, 4, 3), moment(2024, 1, 4, 3, 15)], (96, 672)),
         (span("2024-01-01 09:00", 119, "bh"), [moment(2024, 1, 19, 16), moment(2024, 1, 22, 9)], (8, 40)),
         ([at / 2 for at in range(20)], [10, 10.5], None),
+        (span("2021-01-15", 30, "SMS"), [date(2022, 4, 15), date(2022, 5, 1)], (2, 24)),
+        (span("2021-01-31", 26, "SME"), [date(2022, 2, 28), date(2022, 3, 15)], (2, 24)),
+        (
+            [t.replace(day=day) for t in MONTHS for day in (1, 11, 21)],
+            [date(2024, 1, 1), date(2024, 1, 11)],
+            (3, 36),
+        ),
         ([f"Week {at}" for at in range(1, 21)], [21, 22], None),
     ],
 )
@@ -115,6 +123,7 @@ def test_order_and_gaps_change_nothing(step, start, missing, random):
         ),
         ({"Year": [2023] * 36, "Week": range(1, 37)}, [date(2023, 9, 11), date(2023, 9, 18)]),
         ({"年份": [t.year for t in MONTHS], "月份": [f"{t.month}月" for t in MONTHS]}, NEXT_MONTHS),
+        ({"年": [f"{t.year}年" for t in MONTHS], "月": [f"{word}月" for word in NUMERALS] * 3}, NEXT_MONTHS),
         (
             {"year": [2015 + at // 4 for at in range(36)], "quarter": ["Q1", "Q2", "Q3", "Q4"] * 9},
             ["2024Q1", "2024Q2"],
@@ -138,6 +147,18 @@ def test_order_and_gaps_change_nothing(step, start, missing, random):
 def test_a_time_in_several_columns(columns, expected):
     found = history({**columns, "sales": [at + 0.5 for at in range(36)]})
     assert (found.target.name, len(found), following(found)) == ("sales", 36, expected)
+
+
+@pytest.mark.parametrize("spelling", ["FY{}", "{}/{:02}", "{}财年"])
+def test_years_in_labels_put_the_rows_in_order(spelling):
+    years = range(1995, 1975, -1)
+    found = history({"when": [spelling.format(year, (year + 1) % 100) for year in years], "sales": years})
+    assert (found.values.tolist(), following(found)) == (sorted(years), [1996, 1997])
+
+
+def test_rising_prices_are_not_taken_for_years():
+    prices = 1500 + np.random.default_rng(0).integers(1, 40, 30).cumsum()
+    assert history({"price": prices.tolist(), "sales": range(30)}, target="sales").time is None
 
 
 def test_naming_the_month_as_the_time_takes_the_year_too():

@@ -24,7 +24,7 @@ FULLEST_GAPS = 0.5  # with a larger share of steps missing, the times are irregu
 
 
 class Calendar(ABC):
-    """Step 0 is the first time."""
+    """Numbers the times, in whole steps."""
 
     @property
     @abstractmethod
@@ -70,7 +70,7 @@ class Monthly(Calendar):
 
     first: np.datetime64  # a month
     step: int
-    day: int  # a shorter month gives its last day
+    day: int
     weekdays_only: bool = False
     as_quarters: bool = False
 
@@ -89,10 +89,30 @@ class Monthly(Calendar):
             return [
                 f"{1970 + month // 12}Q{month % 12 // 3 + 1}" for month in months.astype(np.int64).tolist()
             ]
-        days = np.minimum(months.astype("M8[D]") + (self.day - 1), (months + 1).astype("M8[D]") - 1)
+        days = _on_day(months, self.day)
         if self.weekdays_only:
             days = np.busday_offset(days, 0, "modifiedfollowing")
         return _as_times(days)
+
+
+@dataclass(frozen=True)
+class MonthParts(Calendar):
+    """The same two or three days of every month."""
+
+    first: np.datetime64  # a month
+    days: tuple[int, ...]
+
+    @property
+    def unit(self) -> str:
+        return "half-month" if len(self.days) == 2 else "ten-day period"
+
+    @property
+    def seasons(self) -> tuple[int, ...]:
+        return len(self.days), 12 * len(self.days)
+
+    def times(self, steps: Steps) -> list[Time]:
+        months, parts = np.divmod(steps, len(self.days))
+        return _as_times(_on_day(self.first + months, np.array(self.days)[parts]))
 
 
 @dataclass(frozen=True)
@@ -133,6 +153,11 @@ class Clocked(Calendar):
         return _as_times(moments.astype("M8[D]") if is_dated else moments)
 
 
+def _on_day(months: Moments, day: int | Steps) -> Moments:
+    """A shorter month gives its last day."""
+    return np.minimum(months.astype("M8[D]") + (day - 1), (months + 1).astype("M8[D]") - 1)
+
+
 def _as_times(moments: Moments) -> list[Time]:
     if moments.size and moments.max() > LAST_MOMENT:
         raise DataError("The forecast would run past the year 9999. Choose a shorter horizon.")
@@ -144,7 +169,7 @@ def find_calendar(times: Moments | Numbers) -> tuple[Calendar, Steps] | None:
     if times.dtype.kind != "M":
         return _counted(times.astype(np.float64))
     moments = times.astype("M8[s]")
-    return _monthly(moments) or _clocked(moments)
+    return _monthly(moments) or _month_parts(moments) or _clocked(moments)
 
 
 def evenly(times: Moments | Numbers) -> Calendar:
@@ -197,6 +222,16 @@ def _monthly(moments: Moments) -> tuple[Calendar, Steps] | None:
     at_end = np.mean(following.astype("M8[M]") != months) > 0.8
     usual = 31 if at_end else int(np.bincount(day).argmax())
     return (Monthly(months[0], step, usual, weekdays_only), steps) if _is_full(steps) else None
+
+
+def _month_parts(moments: Moments) -> tuple[Calendar, Steps] | None:
+    months = moments.astype("M8[M]")
+    day = (moments.astype("M8[D]") - months).astype(np.int64) + 1
+    usual, parts = np.unique(np.minimum(day, 28), return_inverse=True)  # the last day is 28 or later
+    steps = (months - months[0]).astype(np.int64) * len(usual) + parts
+    if len(usual) > 3 or len(steps) < 3 * len(usual) or np.diff(steps).min() < 1 or not _is_full(steps):
+        return None
+    return MonthParts(months[0], tuple(int(day[parts == at].max()) for at in range(len(usual)))), steps
 
 
 def _clocked(moments: Moments) -> tuple[Calendar, Steps] | None:

@@ -23,6 +23,7 @@ _PARTS = {
     "hour": ("hour|hr|hourofday|time|timeofday|小?[时時]|[时時][间間刻]", "M8[D]", 0, 24),
     "minute": ("minute|分钟?", "M8[h]", 0, 59),
 }
+_NUMERALS = "一二三四五六七八九"
 
 
 def find_parts(table: Table, taken: Collection[int]) -> dict[str, int]:
@@ -59,9 +60,10 @@ def completed(moments: Moments, part: str, table: Table, column: int, settings: 
 
 
 def _numbers(table: Table, column: int, part: str, settings: Settings) -> Values:
-    """Also from cells such as "Q3", "Mar" and "3月". A time of day gives hours."""
+    """Also from cells such as "Q3", "Mar", "3月" and "三月". A time of day gives hours."""
 
     def number(text: str) -> float:
+        text = re.sub(f"[{_NUMERALS}十]+", _in_digits, text)
         if month := read_date(f"{text} 2001") or read_date(f"2001年{text}"):
             return (from_serial(month.first).month - 1) // (3 if part == "quarter" else 1) + 1
         digits = re.findall("[0-9]+", text)
@@ -72,3 +74,9 @@ def _numbers(table: Table, column: int, part: str, settings: Settings) -> Values
         return by_label([number(cell_text(label)) for label in reading.labels], values)
     is_clock = part == "hour" and np.nanmax(values, initial=0) <= 1 and (values % 1 > 0).any()
     return values * 24 if is_clock else values
+
+
+def _in_digits(word: re.Match[str]) -> str:
+    """A Chinese number below 100."""
+    tens, ten, ones = word[0].rpartition("十")
+    return str(10 * (_NUMERALS.find(tens) + 1) * bool(ten) + (_NUMERALS.find(ones) + 1) * bool(ones))

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlnn.data.reading import Kind, Reading, Values
+from xlnn.data.reading import Kind
 from xlnn.data.roles import Roles, convert_column, read_column
 from xlnn.data.table import Table
-from xlnn.data.text import cell_text, name_key, show
+from xlnn.data.text import cell_text, is_empty, name_key, show
 from xlnn.errors import DataError
 from xlnn.modeling.forecasting.calendars import Moments, Numbers, find_calendar
 from xlnn.modeling.forecasting.coded_times import are_years, decoded, from_serials
-from xlnn.modeling.forecasting.history import by_label, carried
+from xlnn.modeling.forecasting.history import carried
 from xlnn.modeling.forecasting.time_parts import completed, find_parts
 from xlnn.settings import Settings
 
@@ -60,11 +60,13 @@ def _guess_time(table: Table, settings: Settings, taken: Collection[int]) -> int
     kinds = {at: guess_kind(table, at, settings) for at in range(len(table.columns)) if at not in taken}
     if dated := [at for at, kind in kinds.items() if kind == "date"]:
         return dated[0]
+    named = [at for at in kinds if _TIME_HEADER.fullmatch(name_key(table.headers[at]))]
     numeric = [at for at, kind in kinds.items() if kind == "number"]
-    named = [at for at in numeric if _TIME_HEADER.fullmatch(name_key(table.headers[at]))]
     counters = []
-    for at in dict.fromkeys((*named, *numeric[:1])):
-        numbers = read_column(table, at, settings)[1]
+    for at in dict.fromkeys((*named, *list(kinds)[:1], *numeric[:1])):
+        numbers = read_column(table, at, settings)[1] if at in numeric else _numbered(table, at)
+        if numbers is None:
+            continue
         numbers = numbers[~np.isnan(numbers)]
         distinct, apart = np.unique(numbers), np.diff(numbers)
         if at not in named and (len(distinct) < 2 or apart.min() < 0 < apart.max()):
@@ -81,12 +83,20 @@ def _guess_time(table: Table, settings: Settings, taken: Collection[int]) -> int
 
 def read_times(table: Table, column: int, settings: Settings, taken: Collection[int]) -> Times:
     """If the times repeat, columns such as "Month" or "Hour" complete them."""
+    if guess_kind(table, column, settings) in ("category", "boolean"):
+        if (labelled := _numbered(table, column)) is not None:
+            return Times(labelled, (column,))
+        row, cell = next(
+            ((row, cell) for row, cell in enumerate(table.cells(column)) if not is_empty(cell)), (0, None)
+        )
+        raise DataError(
+            f"{table.address(row, column)} holds {show(cell)}, which is neither a date nor a number. Give "
+            "times such as 2024-01-31, 2024Q1 or 2024, or leave time out to take the rows in their order."
+        )
     converted = convert_column(table, column, settings)
     if converted.bad.any():
         raise DataError(converted.message(int(np.argmax(converted.bad))))
     reading, numbers = converted.reading, converted.values
-    if reading.kind in ("category", "boolean"):
-        return Times(_numbered(table, column, reading, numbers), (column,))
     distinct = np.unique(numbers[~np.isnan(numbers)])
     parts = find_parts(table, {column, *taken}) if len(distinct) < 0.6 * len(numbers) else {}
     if parts and np.isnan(numbers).mean() > 0.5:  # a year written once, beside its first month
@@ -109,15 +119,11 @@ def read_times(table: Table, column: int, settings: Settings, taken: Collection[
     return Times(moments, tuple(columns), bool(re.search("[Qq季]", first)) or "quarter" in parts)
 
 
-def _numbered(table: Table, column: int, reading: Reading, values: Values) -> Numbers:
-    """Labels such as "Week 12" or "第3期"."""
-    texts = [cell_text(label) for label in reading.labels]
-    numbers = [re.findall("[0-9]+", text) for text in texts]
-    if {len(found) for found in numbers} != {1} or len({re.sub("[0-9]", "", text) for text in texts}) > 1:
-        row = int(np.argmax(~np.isnan(values)))
-        raise DataError(
-            f"{table.address(row, column)} holds {show(table.columns[column].cell(row))}, which is neither a "
-            "date nor a number. Give times such as 2024-01-31, 2024Q1 or 2024, or leave time out to take the "
-            "rows in their order."
-        )
-    return by_label([float(found[0]) for found in numbers], values)
+def _numbered(table: Table, column: int) -> Numbers | None:
+    """The first number in each label, if that tells them apart: "Week 12", "第3期", "FY2024", "2023/24"."""
+    texts = ["" if is_empty(cell) else cell_text(cell) for cell in table.cells(column)]
+    labels = set(filter(None, texts))
+    numbers = {label: float(found[0]) for label in labels if (found := re.search("[0-9]+", label))}
+    if len(set(numbers.values())) < len(labels) or len({re.sub("[0-9]", "", text) for text in labels}) != 1:
+        return None
+    return np.array([numbers.get(text, np.nan) for text in texts])
