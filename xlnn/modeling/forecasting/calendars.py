@@ -155,7 +155,7 @@ class Clocked(Calendar):
 
 def _on_day(months: Moments, day: int | Steps) -> Moments:
     """A shorter month gives its last day."""
-    return np.minimum(months.astype("M8[D]") + (day - 1), (months + 1).astype("M8[D]") - 1)
+    return np.asarray(np.minimum(months.astype("M8[D]") + (day - 1), (months + 1).astype("M8[D]") - 1))
 
 
 def _as_times(moments: Moments) -> list[Time]:
