@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from xlnn import __version__
 from xlnn.errors import XlnnError
-from xlnn.settings import COLUMNS, FORECAST, READING, SETTINGS, STOPPING, TRAINING, Setting, Settings
+from xlnn.modeling.series import FORECASTING
+from xlnn.settings import READING, SETTINGS, Setting, Settings
 from xlnn.terminal import print_csv, say, watching
 
 if TYPE_CHECKING:
@@ -255,8 +256,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--data", type=Path, metavar="FILE", required=True, help=file_help)
     predict.add_argument("--out", type=Path, metavar="BOOK", help=out_help)
 
-    takes = (READING, COLUMNS, TRAINING, STOPPING, FORECAST, "hidden", "name", "author")
-    forecast = command("forecast", _forecast, "continue a series, and print it as CSV", *takes)
+    forecast = command("forecast", _forecast, "continue a series, and print it as CSV", *FORECASTING)
     forecast.usage = "xlnn forecast FILE --target COL --horizon N [--time COL] [--out BOOK] [settings]"
     forecast.add_argument("file", type=Path, metavar="FILE", help=file_help)
     forecast.add_argument("--out", type=Path, metavar="BOOK", help=out_help)

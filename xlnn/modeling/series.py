@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 from xlnn.errors import ModelError
+from xlnn.settings import COLUMNS, FORECAST, READING, STOPPING, TRAINING
 
 POWERS = (1.0, 0.5, 0.0)
+# The settings, and whole groups of them, that a forecast offers.
+FORECASTING = (READING, COLUMNS, TRAINING, STOPPING, FORECAST, "hidden", "name", "author")
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def _backtest(sheet: Sheet, top: int, backtest: Backtest) -> None:
     note = (
         f"Each forecast, and its band, used only what was known at the time. Seasonal naive repeats {season}."
     )
-    sheet.add(end.top + end.rows, SIDE, [[note]], replace(theme.NOTE, wrap=True))
+    sheet.add(end.top + end.rows, SIDE, [[note], [None]], replace(theme.NOTE, wrap=True))
     sheet.merged.append(Area(end.top + end.rows, SIDE, 2, len(SIDE_WIDTHS)))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from xlnn.data.cells import Area
+from xlnn.modeling.series import FORECASTING
 from xlnn.network.layer import shape_text
 from xlnn.network.nn import NN
 from xlnn.network.notation import parse_layers
@@ -106,8 +107,7 @@ def _add_settings(sheet: Sheet, top: int, settings: Settings) -> Formula:
     sheet.add(top, _RIGHT, [["Settings"]], theme.SECTION)
     sheet.add(top + 1, _RIGHT, [[*SETTING_HEADERS, *[None] * 6]], theme.HEADER)
     row, cells = top + 2, {}
-    rows = sorted(_ROWS, key=lambda item: item.group != FORECAST) if settings.horizon else _ROWS
-    for group, items in groupby(rows, lambda item: item.group):
+    for group, items in groupby(_offered(settings), lambda item: item.group):
         sheet.add(row, _RIGHT, [[group, *[None] * 7]], theme.SUBHEADER)
         for item in items:
             row += 1
@@ -117,7 +117,16 @@ def _add_settings(sheet: Sheet, top: int, settings: Settings) -> Formula:
             sheet.checks += _checks(item, Area(row, _RIGHT + 1))
             cells[item.key] = Formula(f"={Area(row, _RIGHT + 1).address()}", value or "")
         row += 1
-    return cells["shape"]
+    return cells.get("shape", Formula('=""', ""))
+
+
+def _offered(settings: Settings) -> list[Setting]:
+    """A forecast's own settings come first, and it has no rows for those that it would not heed."""
+    if not settings.horizon:
+        return _ROWS
+    changed = settings.changed()
+    rows = [item for item in _ROWS if item.group in FORECASTING or item.key in FORECASTING or item in changed]
+    return sorted(rows, key=lambda item: item.group != FORECAST)
 
 
 def _checks(item: Setting, cell: Area) -> list[Dropdown | Bounds]:
