@@ -143,7 +143,8 @@ def test_a_drop_down_refers_to_the_labels_however_many(tmp_path):
 def test_an_edited_weight_shows_at_once_and_a_cleared_one_is_reported(tmp_path):
     model, rows = small(), [[0.3, "b, c"]]
     path = in_own_book(tmp_path / "a.xlsx", model, rows)
-    area = locate_model(model_grid(FileBook(path)))[1].members[1].layers[0]
+    places = locate_model(model_grid(FileBook(path)))[1]
+    area = places.members[1].layers[0]
     cell = Area(area.top + 1, area.left + 1).address()
 
     changed = without_results(path, lambda book: book["Model m"].__setitem__(cell, 2.5))
@@ -153,8 +154,18 @@ def test_an_edited_weight_shows_at_once_and_a_cleared_one_is_reported(tmp_path):
         stored(path, CALCULATOR), model, 1
     )
 
-    cleared = without_results(path, lambda book: book["Model m"].__setitem__(cell, None))
-    assert answers_in(computed(cleared, CALCULATOR), model, 1)[1] == [[None, DAMAGED]]
+    for gone in cell, Area(places.inputs[0].items.top + 1, places.inputs[0].items.left).address():  # a knot
+        cleared = without_results(path, lambda book, gone=gone: book["Model m"].__setitem__(gone, None))
+        assert answers_in(computed(cleared, CALCULATOR), model, 1)[1] == [[None, DAMAGED]]
+
+
+def test_no_formula_outgrows_excel_with_many_networks_and_a_long_name(tmp_path):
+    rng = np.random.default_rng(0)
+    inputs = [number(f"x{at}", rng) for at in range(30)] + [category(f"c{at}", "ab") for at in range(30)]
+    designs, name = ["dense 2 silu, dense 2 silu, dense 1"] * 60, "Ann's 'long' name for a model"
+    path = in_own_book(tmp_path / "a.xlsx", table_model(rng, designs, [number("y", rng)], inputs, name=name))
+    texts = [text for sheet in openpyxl.load_workbook(path) for text in formulas(sheet).values()]
+    assert 1000 < max(map(len, texts)) <= 8192
 
 
 def retrained(path, model, note=False):

@@ -48,11 +48,11 @@ def test_the_function_agrees_with_predict(tmp_path, name):
             assert found[at] == spreadsheets.close_to(wanted, model), rows[at]
 
 
-def test_twelve_networks_over_many_inputs_fit_in_one_function(tmp_path):
+def test_many_deep_networks_over_many_inputs_fit_in_one_function(tmp_path):
     rng = np.random.default_rng(0)
     inputs = [number(f"x{at}", rng, bins=3) for at in range(90)]
-    designs = ["dense 2 silu, dense 2 silu, dense 3 softmax"] * 12
-    model = table_model(rng, designs, [category("c", "xyz")], inputs, name="2 long names of things")
+    designs = ["dense 2 silu, dense 2 silu, dense 2 silu, dense 3 softmax"] * 16
+    model = table_model(rng, designs, [category("c", "xyz")], inputs, name="2 long names of many things")
     rows = cases.usual_rows(model, rng, 2)
     found = called(saved(tmp_path / "a.xlsx", model), rows, 90, function_name(model.name))
     assert [row[0] for row in found] == answer(model, table_of(model, rows)).answers[0]

@@ -16,7 +16,7 @@ from xlnn.data.grid import Grid
 from xlnn.data.table import Table
 from xlnn.errors import BookError, ModelError
 from xlnn.modeling.model import Model
-from xlnn.settings import COLUMNS, READING, SETTINGS
+from xlnn.settings import COLUMNS, FORECAST, READING, SETTINGS
 from xlnn.sheets.formulas import function
 from xlnn.sheets.formulas.calculator import calculator_sheet, typed_rows
 from xlnn.sheets.formulas.drawing import drawing_sheet
@@ -34,7 +34,9 @@ from xlnn.sheets.sheet import Sheet
 MOST_WEIGHTS = 1_000_000
 ROLES = ("calculator", "trace", "drawing")
 _PRIVATE: dict[str, Any] = {
-    each.field: each.default for each in SETTINGS if each.group in (READING, COLUMNS) or each.key == "author"
+    each.field: each.default
+    for each in SETTINGS
+    if each.group in (READING, COLUMNS, FORECAST) or each.key == "author"
 }
 
 

@@ -12,7 +12,7 @@ from xlnn.errors import ModelError
 from xlnn.sheets import theme
 from xlnn.sheets.formulas import frame, reading
 from xlnn.sheets.formulas.activations import ACTIVATE
-from xlnn.sheets.formulas.layers import is_flat, weigh
+from xlnn.sheets.formulas.layers import is_flat
 from xlnn.sheets.formulas.prediction import decode
 from xlnn.sheets.formulas.source import ModelColumn, Source
 from xlnn.sheets.formulas.terms import Term, named, term, total
@@ -96,11 +96,14 @@ def _lambda(source: Source, table: list[str], warning: str) -> str:
     parameters = ",".join(map(_local, _COLUMNS))
     encoding = f"_xlfn.MAP({','.join(table)},_xlfn.LAMBDA({parameters},{_feature(source, row)}))"
     x = let("x", Term(encoding, np.zeros((1, source.model.preparation.input_spans[-1].stop, 1))))
+    steps |= _layer_functions(source)
     outputs = []
     for number, network in enumerate(source.networks, 1):
         value = x
-        for at, layer in enumerate(network.layers, 1):
-            value = ACTIVATE[layer.layer.activation](let(f"z_{number}_{at}", weigh(layer, value)))
+        for layer in network.layers:
+            assert layer.table
+            call = f"{_layer_function(layer.layer.activation)}({layer.table.text},{value.text})"
+            value = Term(call, np.zeros((1, layer.layer.size, 1)))
         outputs.append((network.first, let(f"y_{number}", network.share * value)))
     answers = []
     for index, span in enumerate(source.model.preparation.output_spans):
@@ -115,6 +118,22 @@ def _lambda(source: Source, table: list[str], warning: str) -> str:
     body = f'IF(AND(IFERROR({row}="",FALSE)),"",{_let(steps, answer)})'
     shaped = f"IF(AND(ROWS({row})=1,COLUMNS({row})={count}),{body},#VALUE!)"
     return f'_xlfn.LAMBDA({row},IF({warning}="",{shaped},NA()))'
+
+
+def _layer_functions(source: Source) -> dict[str, str]:
+    """One for each activation in use, so that a layer costs only its address and many networks fit."""
+    table, x, z = map(_local, ("table", "below", "z"))
+    sums = f"MMULT(_xlfn.DROP({table},0,1),{x})+_xlfn.TAKE({table},ROWS({table}),1)"
+    column = Term(z, np.zeros((1, 2, 1)))
+    used = {layer.layer.activation for network in source.networks for layer in network.layers}
+    return {
+        _layer_function(name): f"_xlfn.LAMBDA({table},{x},{_let({z: sums}, ACTIVATE[name](column).text)})"
+        for name in sorted(used)
+    }
+
+
+def _layer_function(activation: str) -> str:
+    return _local(f"{activation}_of")
 
 
 def _feature(source: Source, row: str) -> str:

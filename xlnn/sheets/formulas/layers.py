@@ -33,7 +33,7 @@ def least_columns(layers: Sequence[ModelLayer]) -> int:
     return sum(prod(each.layer.output_shape) for each in layers if not is_flat(each.layer))
 
 
-def weigh(layer: ModelLayer, column: Term) -> Term:
+def _weigh(layer: ModelLayer, column: Term) -> Term:
     return MMULT(layer.weights, column) + layer.bias
 
 
@@ -42,13 +42,13 @@ def _dense_run(work: Working, run: Sequence[ModelLayer], x: Cells) -> Cells:
 
     Nesting computes a layer again wherever its activation names it. The first has too many weights for that.
     """
-    sums = weigh(run[0], TRANSPOSE(x))
+    sums = _weigh(run[0], TRANSPOSE(x))
     for before, after in pairwise(run):
         activate = ACTIVATE[before.layer.activation]
-        nested = weigh(after, activate(sums))
+        nested = _weigh(after, activate(sums))
         if before is run[0] or not work.fits_array(TRANSPOSE(nested)):
             kept = work.add_arrays(f"{before.title}, sum", TRANSPOSE(sums))
-            nested = weigh(after, TRANSPOSE(activate(kept)))
+            nested = _weigh(after, TRANSPOSE(activate(kept)))
         sums = nested
     return _activated(work, run[-1], work.add_arrays(f"{run[-1].title}, sum", TRANSPOSE(sums)))
 

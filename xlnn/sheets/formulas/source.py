@@ -87,7 +87,7 @@ def find_source(model: Model, places: Places, grid: Grid) -> Source:
     layout = str(grid.rows[places.layout.top - grid.top][places.layout.left - grid.left])
     fits = f"IFERROR({places.layout.address(sheet, fixed=True)}={quoted(layout)},FALSE)"
     fits = f"AND({fits},{_is_current(model, networks, grid)})"
-    whole = _all_numbers([inputs, targets], networks)
+    whole = _all_numbers(model, places, grid)
     warning = Formula(f'=IF({fits},IF({whole},"",{quoted(DAMAGED)}),{quoted(STALE)})', "")
     return Source(model, inputs, targets, networks, cutoff, warning)
 
@@ -117,18 +117,14 @@ def _is_current(model: Model, networks: list[ModelNetwork], grid: Grid) -> str:
     return f"IFERROR(INDEX({defined_name(model.name)},ROWS({reach}),COLUMNS({reach}))={probe.text},TRUE)"
 
 
-def _all_numbers(sides: list[list[ModelColumn]], networks: list[ModelNetwork]) -> str:
-    """A test that no weight or scale was cleared, since a formula would take that for 0."""
-    counts, expected = [], 0
-    for network in networks:
-        blocks = [network.share, *(layer.table for layer in network.layers if layer.table)]
-        counts.append(",".join(block.text for block in blocks))
-        expected += sum(block.size for block in blocks)
-    for columns in sides:
-        first = columns[0]
-        for start in first.center, first.spread, first.fill:
-            counts.append(
-                Area(start.area.top, start.area.left, 1, len(columns)).address(start.sheet or "", True)
-            )
-            expected += sum(not column.prepared.is_category for column in columns)
-    return "+".join(f"COUNT({count})" for count in counts) + f">={expected}"
+def _all_numbers(model: Model, places: Places, grid: Grid) -> str:
+    """A test that no weight or constant was cleared, since a formula would take that for 0."""
+    tables = [area for member in places.members for area in (member.share, *member.layers) if area]
+    first, last = places.inputs[0].center, tables[-1]
+    right = max(
+        area.left + area.columns for area in (*tables, places.inputs[-1].name, places.targets[-1].name)
+    )
+    areas = [Area(first.top, first.left, last.top + last.rows - first.top, right - first.left)]
+    areas += [places.cutoff] * (model.settings.cutoff is not None)
+    count = sum(type(cell) in (int, float) for area in areas for row in grid.part(area).rows for cell in row)
+    return f"COUNT({','.join(area.address(places.sheet, fixed=True) for area in areas)})>={count}"

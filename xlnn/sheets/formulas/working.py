@@ -13,7 +13,7 @@ from xlnn.sheets.sheet import Formula, Value
 LONGEST_FORMULA = 8192  # characters; Excel's limit
 LONGEST_ARRAY = 1000  # characters; a longer one would repeat its inner layers too often
 MOST_CELLS = 3_000_000
-_PIECES_JOINED = 20
+_LONGEST_JOIN = 6000  # characters, before the row numbers are put in
 _ARRAY_DECIMALS = 10  # of the stored results of layers, which are most of a large file
 
 
@@ -54,8 +54,9 @@ class Working:
 
     def add_text(self, header: str, pieces: Sequence[Term]) -> Term:
         """The pieces joined. Many take several cells, so that no formula grows too long."""
-        if len(pieces) > _PIECES_JOINED:
-            groups = [pieces[at : at + _PIECES_JOINED] for at in range(0, len(pieces), _PIECES_JOINED)]
+        most = max(_LONGEST_JOIN // max(len(piece.text) + 1 for piece in pieces), 2)
+        if len(pieces) > most:
+            groups = [pieces[at : at + most] for at in range(0, len(pieces), most)]
             return self.add_text(header, [self.add_text(header, group) for group in groups])
         results = sum((piece.results for piece in pieces), np.full((1, 1, 1), "", object))
         return self.add(header, single("&".join(piece.text for piece in pieces), results))
