@@ -83,6 +83,7 @@ class Assembly:
             capacity=self.capacity,
             x=self.start.values,
             x_size=self.start.size,
+            gradient=gradient,
         )
 
     def _for_learning(self, count: int) -> Floats:
@@ -126,13 +127,10 @@ class Assembly:
             units=units,
             width=width,
             panel=self.panel,
+            zeros=self._for_learning(max(width, places * padded(channels))),
         )
         if flips and self.gradient is not None:
-            weights.flipped, weights.zeros = (
-                zeros(width * places * padded(channels)),
-                zeros(places * padded(channels)),
-            )
-            weights.counting = offsets([units], [1])
+            weights.update(flipped=zeros(width * places * padded(channels)), counting=offsets([units], [1]))
         return weights
 
     def _add_dense(
@@ -159,7 +157,9 @@ class Assembly:
         out = self.flow
         if is_last or name in ("silu", "softplus"):
             out = replace(out, values=zeros(len(out.values)))
-        self._add(stages.Activation, stages.ACTIVATION, out, function=ACTIVATIONS.index(name))
+        lines = self.capacity * prod(out.shape[:-1])
+        kept = {"peaks": zeros(lines), "log_totals": zeros(lines)} if name == "softmax" else {}
+        self._add(stages.Activation, stages.ACTIVATION, out, function=ACTIVATIONS.index(name), **kept)
 
     def _add_border(self, layer: Design) -> None:
         x, area = self.flow, self.flow.shape[:-1]

@@ -4,7 +4,7 @@ from xlnn.engine.layout import Floats
 from xlnn.engine.record import Counters, Doubles, Offsets, Record
 from xlnn.engine.stages import Stage
 
-TRAIN, CLOSE_EPOCH, PREDICT, SCORE, MEASURE, DIFFERENTIATE, ASSIST, LEARN, GATHER, UPDATE = range(10)
+TRAIN, CLOSE_EPOCH, PREDICT, SCORE, MEASURE, DIFFERENTIATE, ASSIST, LEARN, SQUARE, UPDATE = range(10)
 RUNNING, EPOCHS, SAMPLES, ERROR, VALIDATION_ERROR, ACCURACY, PATIENCE, DIVERGED = range(8)
 SQUARED, SOFTMAX_ENTROPY, SIGMOID_ENTROPY = range(3)
 UPDATE_RULES = ("sgd", "momentum", "adam")
@@ -32,6 +32,7 @@ class Part(Record):
     capacity: int  # rows that the stages hold at once
     x: Floats
     x_size: int
+    gradient: Floats
     error: float
     correct: int
     squares: float  # of this part's share of the gradient
@@ -49,7 +50,6 @@ class Group(Record):
 
 class Optimizer(Record):
     rule: int
-    in_place: bool  # plain descent, for which the stages add their gradients straight to the weights
     groups: list[Group]
     group_count: int
     momentum: float  # Adam's beta 1
@@ -114,6 +114,7 @@ class Model(Record):
     parameters: Floats
     size: int
     gradients: Floats  # one for each part, end to end
+    in_place: bool  # plain descent, for which the stages add their gradients straight to the weights
     parts: list[Part]
     part_count: int
     inputs: int

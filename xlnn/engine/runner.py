@@ -93,11 +93,9 @@ class Runner:
         task.samples = _NO_SAMPLES  # a waiting runner should not hold on to anyone's data
         return error
 
-    def take_gradient(self) -> Floats:
-        """The sum of the parts' gradients, which start again from zero."""
-        gradients = self.model.gradients.reshape(self.model.part_count, -1)
-        total: Floats = gradients.sum(0)
-        gradients[:] = 0
+    def gradient(self) -> Floats:
+        """The sum of the parts' gradients."""
+        total: Floats = self.model.gradients.reshape(self.model.part_count, -1).sum(0)
         return total
 
 

@@ -52,7 +52,7 @@ class Objective:
 
     def value_and_gradient(self, weights: Doubles) -> tuple[float, Doubles]:
         value = self.value(weights, codes.MEASURE)
-        return value, self.runner.take_gradient()[self.places].astype(np.float64) + self.decay * weights
+        return value, self.runner.gradient()[self.places].astype(np.float64) + self.decay * weights
 
     def curvature(self) -> Generator[None, None, Doubles]:
         """The Gauss-Newton matrix: J' J for squared error, and Fisher's information for cross-entropy."""

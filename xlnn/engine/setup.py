@@ -42,13 +42,13 @@ def set_up(
     in_place = is_plain and parts == 1 and cost.capacity(batch) == batch
     gradients = parameters if in_place else zeros(parts * len(parameters))
     runner = Runner(layers, parameters, batch, parts, gradients, bool(options.input_scale_rate), key)
-    runner.model.update(loss=loss, huber=options.huber or inf)
+    runner.model.update(in_place=in_place, loss=loss, huber=options.huber or inf)
     validation.counts_correct = options.stop_validation_accuracy is not None
     validation.threshold = 0.0 if layers[-1].activation in ("tanh", "bipolar") else 0.5
     job = runner.job
     job.update(training=training, validation=validation, batch_size=batch, shuffle=options.shuffle)
     if is_stepwise:
-        job.optimizer = _optimizer(Layout(layers), len(parameters), options, in_place)
+        job.optimizer = _optimizer(Layout(layers), len(parameters), options)
         job.schedule = _schedule(options, options.epochs * ceil(training.count / batch))
     job.rules = _rules(options, validation.count * (runner.model.outputs // layers[-1].output_shape[-1]))
     best = zeros(len(parameters))
@@ -90,7 +90,7 @@ def _with_input_scales(layers: Sequence[Design], parameters: Floats) -> Floats:
     return extended
 
 
-def _optimizer(layout: Layout, size: int, options: Options, in_place: bool) -> Optimizer:
+def _optimizer(layout: Layout, size: int, options: Options) -> Optimizer:
     first_stop = next(padded(units) * fan_in for units, fan_in in layout.shapes if units)
     groups = [
         Group(start=0, stop=first_stop, rate_factor=1, decay=options.weight_decay, sparsity=options.sparsity),
@@ -104,7 +104,6 @@ def _optimizer(layout: Layout, size: int, options: Options, in_place: bool) -> O
     is_adam = options.optimizer == "adam"
     return Optimizer(
         rule=codes.UPDATE_RULES.index(options.optimizer),
-        in_place=in_place,
         groups=groups,
         group_count=len(groups),
         momentum=options.beta1 if is_adam else options.momentum,

@@ -60,6 +60,8 @@ class Conv(Dense):
 
 class Activation(Stage):
     function: int
+    peaks: Floats  # softmax's largest x at each position, which it leaves for the loss
+    log_totals: Floats  # and the log of its sum of exp(x - peak)
 
 
 class Border(Stage):

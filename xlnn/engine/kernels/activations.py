@@ -3,14 +3,14 @@
 from math import inf
 
 from xlnn.engine.kernels.language import Vector, inline
-from xlnn.engine.kernels.maths import exp, sigmoid, softplus, tanh
-from xlnn.engine.kernels.vectors import first, largest, load, padded, splat, store, total, where
+from xlnn.engine.kernels.maths import exp, log, sigmoid, softplus, tanh
+from xlnn.engine.kernels.vectors import first, largest, load, number, padded, splat, store, total, where
 from xlnn.engine.layout import ACTIVATIONS, LANES, Floats
 from xlnn.engine.stages import Activation
 
-RELU, LEAKY, SIGMOID, TANH, BIPOLAR, SOFTMAX, SILU, SOFTPLUS = (
+RELU, LEAKY, SIGMOID, TANH, BIPOLAR, SOFTMAX, SILU, SOFTPLUS, EXP = (
     ACTIVATIONS.index(name)
-    for name in ("relu", "leaky", "sigmoid", "tanh", "bipolar", "softmax", "silu", "softplus")
+    for name in ("relu", "leaky", "sigmoid", "tanh", "bipolar", "softmax", "silu", "softplus", "exp")
 )
 LEAK = 0.01
 
@@ -54,7 +54,7 @@ def _slope(function: int, x: Vector, out: Vector) -> Vector:
 
 
 @inline
-def peak(x: Floats, count: int) -> Vector:
+def _peak(x: Floats, count: int) -> Vector:
     """The largest of `count` numbers, in every lane."""
     most = where(first(count), load(x, 0), -inf)
     for at in range(LANES, count, LANES):
@@ -64,15 +64,34 @@ def peak(x: Floats, count: int) -> Vector:
 
 
 @inline
-def _softmax(x: Floats, out: Floats, count: int) -> None:
-    most, powers = peak(x, count), splat(0.0)
+def _apply(function: int, x: Floats, out: Floats, count: int) -> None:
     for at in range(0, count, LANES):
-        power = where(first(count - at), exp(load(x, at) - most), 0.0)
-        store(out, at, power)
-        powers += power
-    powers = total(powers)
-    for at in range(0, count, LANES):
-        store(out, at, load(out, at) / powers)
+        store(out, at, _value(function, load(x, at)))
+
+
+@inline
+def _softmax(layer: Activation, positions: int) -> None:
+    """In several sweeps, since short loops let the processor work on many positions at once."""
+    x, out, count, pitch = layer.x, layer.out, layer.channels, padded(layer.channels)
+    peaks, totals = layer.peaks, layer.log_totals
+    for position in range(positions):
+        start = position * pitch
+        most = _peak(x[start:], count)
+        peaks[position] = number(most)
+        for at in range(0, count, LANES):
+            store(out, start + at, where(first(count - at), load(x, start + at) - most, -inf))
+    _apply(EXP, out, out, positions * pitch)
+    for position in range(positions):
+        start = position * pitch
+        powers = splat(0.0)
+        for at in range(start, start + pitch, LANES):
+            powers += load(out, at)
+        powers = total(powers)
+        totals[position] = number(powers)
+        for at in range(start, start + pitch, LANES):
+            store(out, at, load(out, at) / powers)
+    for at in range(0, positions, LANES):
+        store(totals, at, log(load(totals, at)))
 
 
 @inline
@@ -86,23 +105,30 @@ def _softmax_backward(out: Floats, d_out: Floats, d_x: Floats, count: int) -> No
 
 
 @inline
+def _apply_slope(function: int, layer: Activation, count: int) -> None:
+    x, out, d_x, d_out = layer.x, layer.out, layer.d_x, layer.d_out
+    for at in range(0, count, LANES):
+        store(d_x, at, load(d_out, at) * _slope(function, load(x, at), load(out, at)))
+
+
+@inline
 def forward(layer: Activation, rows: int) -> None:
-    x, out, function, pitch = layer.x, layer.out, layer.function, padded(layer.channels)
-    if function == SOFTMAX:
-        for position in range(rows * layer.positions):
-            _softmax(x[position * pitch :], out[position * pitch :], layer.channels)
+    """ReLU gets a loop of its own, since choosing the function costs more than computing it."""
+    if layer.function == SOFTMAX:
+        _softmax(layer, rows * layer.positions)
+    elif layer.function == RELU:
+        _apply(RELU, layer.x, layer.out, rows * layer.x_size)
     else:
-        for at in range(0, rows * layer.x_size, LANES):
-            store(out, at, _value(function, load(x, at)))
+        _apply(layer.function, layer.x, layer.out, rows * layer.x_size)
 
 
 @inline
 def backward(layer: Activation, rows: int) -> None:
-    x, out, d_x, d_out, function = layer.x, layer.out, layer.d_x, layer.d_out, layer.function
-    if function == SOFTMAX:
+    if layer.function == SOFTMAX:
         for position in range(rows * layer.positions):
             at = position * padded(layer.channels)
-            _softmax_backward(out[at:], d_out[at:], d_x[at:], layer.channels)
+            _softmax_backward(layer.out[at:], layer.d_out[at:], layer.d_x[at:], layer.channels)
+    elif layer.function == RELU:
+        _apply_slope(RELU, layer, rows * layer.x_size)
     else:
-        for at in range(0, rows * layer.x_size, LANES):
-            store(d_x, at, load(d_out, at) * _slope(function, load(x, at), load(out, at)))
+        _apply_slope(layer.function, layer, rows * layer.x_size)

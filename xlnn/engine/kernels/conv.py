@@ -11,8 +11,8 @@ from xlnn.engine.stages import Conv
 
 
 @kernel
-def backward(layer: Conv, rows: int) -> None:
-    dense.backward(layer, rows, layer.d_patches)
+def backward(layer: Conv, rows: int, adds: bool) -> None:
+    dense.backward(layer, rows, layer.d_patches, adds)
     if not layer.passes_back:
         return
     clear(layer.d_x, rows * layer.x_size)

@@ -4,7 +4,7 @@ x: (rows x positions, fan-in), read through the stage's window. out: (rows x pos
 """
 
 from xlnn.engine.kernels.language import inline
-from xlnn.engine.kernels.matmul import add_gradients, apply_weights, pass_back, prepare_pass_back
+from xlnn.engine.kernels.matmul import apply_weights, find_gradients, pass_back, prepare_pass_back
 from xlnn.engine.kernels.tiles import Matrix, Rows
 from xlnn.engine.kernels.vectors import padded
 from xlnn.engine.layout import Floats
@@ -22,11 +22,11 @@ def forward(layer: Dense, rows: int) -> None:
 
 
 @inline
-def backward(layer: Dense, rows: int, d_inputs: Floats) -> None:
+def backward(layer: Dense, rows: int, d_inputs: Floats, adds: bool) -> None:
     """The inputs' gradient comes first, since plain descent adds the other one straight to the weights."""
     weights, inputs = layer.weights, _inputs(layer, rows)
     if layer.passes_back:
         pitch = weights.places * padded(weights.channels)
         prepare_pass_back(weights, inputs.height)
         pass_back(weights, layer.d_out, layer.out_rows, inputs.height, Rows(d_inputs, pitch))
-    add_gradients(weights, inputs, Rows(layer.d_out, weights.width), layer.d_bias)
+    find_gradients(weights, inputs, Rows(layer.d_out, weights.width), layer.d_bias, adds)

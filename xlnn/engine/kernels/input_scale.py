@@ -26,6 +26,5 @@ def backward(layer: InputScale) -> None:
         for at in range(row * width, (row + 1) * width, LANES):
             gradient = load(d_scaled, at)
             d_scale += gradient * load(raw, at)
-            store(d_raw, at, load(d_raw, at) + gradient * scale)
-            store(d_scaled, at, 0.0)
-        layer.d_scale[row] += number(total(d_scale))
+            store(d_raw, at, gradient * scale)
+        layer.d_scale[row] = number(total(d_scale))

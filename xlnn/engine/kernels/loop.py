@@ -27,7 +27,7 @@ def _shuffle(order: Offsets, count: int, key: int) -> None:
 def _update(job: Job) -> None:
     model, optimizer = job.model, job.optimizer
     if optimizer.clip:
-        share(job, codes.GATHER)
+        share(job, codes.SQUARE)
         squares = 0.0
         for index in range(model.part_count):
             squares += model.parts[index].squares
@@ -42,9 +42,9 @@ def _step(job: Job) -> None:
     state, optimizer = job.state, job.optimizer
     rows = min(job.batch_size, job.training.count - state.row, job.rules.samples - state.samples)
     optimizer.rate = learning_rate(job)
-    factor = (-optimizer.rate if optimizer.in_place else 1.0) / rows
+    factor = (-optimizer.rate if job.model.in_place else 1.0) / rows
     state.error += share_rows(job, codes.LEARN, job.training, state.row, state.row + rows, factor)
-    if not optimizer.in_place:
+    if not job.model.in_place:
         _update(job)
     state.row += rows
     state.samples += rows

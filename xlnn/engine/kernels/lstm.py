@@ -10,7 +10,7 @@ their gradient, borrow the next step's row, unpadded like the weights' columns.
 
 from xlnn.engine.kernels.language import inline, kernel
 from xlnn.engine.kernels.maths import sigmoid, tanh
-from xlnn.engine.kernels.matmul import add_gradients, apply_weights, pass_back, prepare_pass_back
+from xlnn.engine.kernels.matmul import apply_weights, find_gradients, pass_back, prepare_pass_back
 from xlnn.engine.kernels.tiles import Matrix, Rows
 from xlnn.engine.kernels.vectors import clear, load, padded, store
 from xlnn.engine.layout import LANES, Floats
@@ -95,7 +95,7 @@ def forward(layer: Lstm, rows: int) -> None:
 
 
 @kernel
-def backward(layer: Lstm, rows: int) -> None:
+def backward(layer: Lstm, rows: int, adds: bool) -> None:
     steps, units, pitch = layer.steps, layer.channels, padded(layer.channels)
     gates, d_hidden, d_cell = layer.gates, layer.d_hidden, layer.d_cell
     clear(d_hidden, rows * pitch)
@@ -121,4 +121,4 @@ def backward(layer: Lstm, rows: int) -> None:
             pass_back(layer.inputs, d_sums, layer.gate_rows, rows, d_x)
     fan_in = layer.inputs.channels + units
     joined = Matrix(layer.joined, layer.joined_rows, layer.joined_columns, steps * rows, fan_in)
-    add_gradients(layer.inputs, joined, Rows(gates[rows * KEPT * pitch :], KEPT * pitch), layer.d_bias)
+    find_gradients(layer.inputs, joined, Rows(gates[rows * KEPT * pitch :], KEPT * pitch), layer.d_bias, adds)

@@ -62,11 +62,10 @@ def _log_one_plus(x: Vector) -> Vector:
 
 
 @inline
-def minus_log(probability: Vector) -> Vector:
-    """-log(p), which stays accurate near 1."""
-    inverse = 1.0 / probability
-    doublings = exponent(inverse)
-    return doublings * LN2 + _log_one_plus(inverse * power_of_two(0.0 - doublings) - 1.0)
+def log(x: Vector) -> Vector:
+    """For x of at least 1."""
+    doublings = exponent(x)
+    return doublings * LN2 + _log_one_plus(x * power_of_two(0.0 - doublings) - 1.0)
 
 
 @inline

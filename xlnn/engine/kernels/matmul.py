@@ -115,18 +115,19 @@ def apply_weights(weights: Weights, x: Matrix, bias: Floats, out: Rows) -> None:
 
 
 @inline
-def add_gradients(weights: Weights, x: Matrix, d_out: Rows, d_bias: Floats) -> None:
-    """For out = x @ weights + bias."""
+def find_gradients(weights: Weights, x: Matrix, d_out: Rows, d_bias: Floats, adds: bool) -> None:
+    """For out = x @ weights + bias. They replace what was there, unless this `adds` to it."""
     width = weights.width
     gradient = Rows(weights.gradient, width)
-    matmul(transposed(x), d_out, width, gradient, gradient, weights.panel)
+    before = gradient if adds else Rows(weights.zeros, 0)
+    matmul(transposed(x), d_out, width, before, gradient, weights.panel)
     for j in range(0, width, LANES):
         column, pitch = d_out.data[j:], d_out.pitch
         even, odd = load(column, (x.height - 1) * pitch) if x.height & 1 else splat(0.0), splat(0.0)
         for i in range(1, x.height, 2):  # two sums, so that neither waits for the other
             even += load(column, (i - 1) * pitch)
             odd += load(column, i * pitch)
-        store(d_bias, j, load(d_bias, j) + (even + odd))
+        store(d_bias, j, load(d_bias if adds else weights.zeros, j) + (even + odd))
 
 
 @kernel

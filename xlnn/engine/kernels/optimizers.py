@@ -1,4 +1,4 @@
-"""The update rules. Each uses up the gradient, leaving zeros for the next batch to add to."""
+"""The update rules."""
 
 from math import sqrt as scalar_sqrt
 
@@ -14,23 +14,20 @@ HEADROOM = 2.0**-24  # keeps the squares of an exploding gradient within float32
 
 
 @inline
-def _take(gradients: Floats, size: int, parts: int, at: int) -> Vector:
+def _summed(gradients: Floats, size: int, parts: int, at: int) -> Vector:
     """Add up the parts' gradients, always in the same order."""
     gradient = load(gradients, at)
-    store(gradients, at, 0.0)
     for part in range(1, parts):
         gradient += load(gradients, part * size + at)
-        store(gradients, part * size + at, 0.0)
     return gradient
 
 
 @kernel
-def gather(model: Model, start: int, stop: int) -> float:
-    """Move the whole gradient to the first part's, and return its sum of squares."""
+def square_gradient(model: Model, start: int, stop: int) -> float:
+    """The sum of squares of this run of the gradient."""
     gradients, size, parts, squares = model.gradients, model.size, model.part_count, splat(0.0)
     for at in range(start, stop, LANES):
-        gradient = _take(gradients, size, parts, at)
-        store(gradients, at, gradient)
+        gradient = _summed(gradients, size, parts, at)
         squares += (gradient * HEADROOM) * (gradient * HEADROOM)
     return number(total(squares)) / (HEADROOM * HEADROOM)
 
@@ -40,7 +37,7 @@ def _descend(model: Model, optimizer: Optimizer, start: int, stop: int, rate: fl
     weights, gradients, size, parts = model.parameters, model.gradients, model.size, model.part_count
     step = splat(rate * optimizer.shrink)
     for at in range(start, stop, LANES):
-        store(weights, at, keep * load(weights, at) - step * _take(gradients, size, parts, at))
+        store(weights, at, keep * load(weights, at) - step * _summed(gradients, size, parts, at))
 
 
 @inline
@@ -48,7 +45,7 @@ def _momentum(model: Model, optimizer: Optimizer, start: int, stop: int, rate: f
     weights, gradients, size, parts = model.parameters, model.gradients, model.size, model.part_count
     velocities, momentum, shrink = optimizer.mean, optimizer.momentum, optimizer.shrink
     for at in range(start, stop, LANES):
-        velocity = momentum * load(velocities, at) + shrink * _take(gradients, size, parts, at)
+        velocity = momentum * load(velocities, at) + shrink * _summed(gradients, size, parts, at)
         store(velocities, at, velocity)
         store(weights, at, keep * load(weights, at) - rate * velocity)
 
@@ -61,7 +58,7 @@ def _adam(model: Model, optimizer: Optimizer, start: int, stop: int, rate: float
     correction = scalar_sqrt(1 - optimizer.beta2_power)  # both averages start at zero
     step, epsilon = rate * correction / (1 - optimizer.momentum_power), EPSILON * correction
     for at in range(start, stop, LANES):
-        gradient = shrink * _take(gradients, size, parts, at)
+        gradient = shrink * _summed(gradients, size, parts, at)
         mean = beta1 * load(means, at) + (1 - beta1) * gradient
         variance = beta2 * load(variances, at) + (1 - beta2) * gradient * gradient
         store(means, at, mean)

@@ -38,18 +38,18 @@ def _forward(part: Part, rows: int, learning: bool) -> None:
 
 
 @kernel
-def _backward(part: Part, stage_count: int, rows: int, learning: bool) -> None:
-    """Add to the gradient of every weight in the first `stage_count` stages."""
+def _backward(part: Part, stage_count: int, rows: int, learning: bool, adds: bool) -> None:
+    """Find the gradient of every weight in the first `stage_count` stages, or add to it."""
     for index in range(stage_count - 1, -1, -1):
         stage = part.stages[index]
         if stage.kind == stages.DENSE:
-            dense.backward(as_dense(stage), rows, stage.d_x)
+            dense.backward(as_dense(stage), rows, stage.d_x, adds)
         elif stage.kind == stages.ACTIVATION:
             activations.backward(as_activation(stage), rows)
         elif stage.kind == stages.CONV:
-            conv.backward(as_conv(stage), rows)
+            conv.backward(as_conv(stage), rows, adds)
         elif stage.kind == stages.LSTM:
-            lstm.backward(as_lstm(stage), rows)
+            lstm.backward(as_lstm(stage), rows, adds)
         elif stage.kind == stages.INPUT_SCALE:
             input_scale.backward(as_scale(stage))
         elif not stage.passes_back:
@@ -94,12 +94,13 @@ def _compare(model: Model, part: Part, last: Stage, start: int, rows: int) -> Ve
         weight = samples.weights[sample] if samples.weighted else 1.0
         factor = weight * task.factor
         for position in range(last.positions):
-            at = (row * last.positions + position) * padded(channels)
+            line = row * last.positions + position
+            at = line * padded(channels)
             out, y = last.out[at:], samples.y[sample * model.outputs + position * channels :]
             if model.loss == SQUARED:
                 error = losses.squared(out, y, channels, model.huber, factor, last.d_out[at:])
             elif model.loss == SOFTMAX_ENTROPY:
-                error = losses.softmax_entropy(last.x[at:], out, y, channels, factor, last.d_x[at:])
+                error = losses.softmax_entropy(as_activation(last), line, y, factor)
             else:
                 error = losses.sigmoid_entropy(last.x[at:], out, y, channels, factor, last.d_x[at:])
             errors += weight * error
@@ -112,7 +113,9 @@ def _compare(model: Model, part: Part, last: Stage, start: int, rows: int) -> Ve
 def run_rows(model: Model, part: Part, start: int, stop: int) -> None:
     """Do the task for these rows, as many at a time as the part holds."""
     command, last = model.task.command, part.stages[part.stage_count - 1]
-    part.error, part.correct = 0.0, 0
+    part.error, part.correct, adds = 0.0, 0, model.in_place
+    if start == stop and command != PREDICT and command != SCORE:
+        clear(part.gradient, model.size)
     while start < stop:
         rows = min(part.capacity, stop - start)
         _load_rows(model, part, start, rows)
@@ -122,9 +125,9 @@ def run_rows(model: Model, part: Part, start: int, stop: int) -> None:
         else:
             errors = _compare(model, part, last, start, rows)
             if command != SCORE:
-                _backward(part, part.stage_count - (model.loss != SQUARED), rows, command == LEARN)
+                _backward(part, part.stage_count - (model.loss != SQUARED), rows, command == LEARN, adds)
             part.error += number(total(errors))
-        start += rows
+        start, adds = start + rows, True
 
 
 @kernel
@@ -139,7 +142,6 @@ def differentiate(model: Model) -> None:
                 _forward(part, 1, False)
                 clear(last.d_out, model.output_size)
                 last.d_out[position * model.output_pitch + channel] = 1
-                _backward(part, part.stage_count, 1, False)
+                _backward(part, part.stage_count, 1, False, False)
                 copy(model.gradients, line, model.size)
-                clear(model.gradients, model.size)
                 line = line[model.size :]

@@ -3,9 +3,9 @@
 The cut depends on the network and the batch, never on the number of threads, so neither does the result.
 """
 
-from xlnn.engine.job import CLAIMS, FINISHED, GATHER, OPEN, SPACING, TURN, UPDATE, Job, Samples
+from xlnn.engine.job import CLAIMS, FINISHED, OPEN, SPACING, SQUARE, TURN, UPDATE, Job, Samples
 from xlnn.engine.kernels.language import inline, kernel
-from xlnn.engine.kernels.optimizers import gather, update
+from xlnn.engine.kernels.optimizers import square_gradient, update
 from xlnn.engine.kernels.passes import run_rows
 from xlnn.engine.kernels.system import claim, give_way, increment, observe, relax
 from xlnn.engine.record import Counters
@@ -34,13 +34,13 @@ def _cut(count: int, parts: int, index: int) -> int:
 def _do_part(job: Job, index: int) -> None:
     model, task = job.model, job.model.task
     part, parts = model.parts[index], model.part_count
-    if task.command == UPDATE or task.command == GATHER:
+    if task.command == UPDATE or task.command == SQUARE:
         lines = (model.size + LINE - 1) // LINE
         start, stop = LINE * _cut(lines, parts, index), min(LINE * _cut(lines, parts, index + 1), model.size)
         if task.command == UPDATE:
             update(model, job.optimizer, start, stop)
         else:
-            part.squares = gather(model, start, stop)
+            part.squares = square_gradient(model, start, stop)
     else:
         rows = task.stop - task.start
         run_rows(

@@ -163,8 +163,10 @@ def clear(data: Floats, count: int) -> None:
 @inline
 def copy(source: Floats, target: Floats, count: int) -> None:
     """Touches exactly `count` numbers, so either side may be a user's array."""
-    whole = count & -LANES
-    for at in range(0, whole, LANES):
+    if count < LANES:
+        for at in range(count):
+            target[at] = source[at]
+        return
+    for at in range(0, count - LANES, LANES):
         store(target, at, load(source, at))
-    for at in range(whole, count):
-        target[at] = source[at]
+    store(target, count - LANES, load(source, count - LANES))
