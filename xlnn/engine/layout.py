@@ -10,6 +10,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from xlnn.engine.record import address_of
+
 Shape = tuple[int, ...]
 Floats = NDArray[np.float32]
 
@@ -49,7 +51,7 @@ def padded(count: int) -> int:
 def zeros(count: int) -> Floats:
     """A buffer that starts on a cache line. A vector may be read across its end."""
     raw = np.zeros(count + 32, np.float32)
-    start = -raw.ctypes.data % 64 // 4
+    start = -address_of(raw) % 64 // 4
     return raw[start : start + count]
 
 

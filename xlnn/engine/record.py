@@ -32,7 +32,7 @@ class Record:
                 held[name] = value
                 if isinstance(value, list):
                     value = held[f"_{name}"] = np.array([item.address for item in value], np.int64)
-                value = value.address if isinstance(value, Record) else value.ctypes.data
+                value = value.address if isinstance(value, Record) else address_of(value)
             setattr(slots, name, value)
 
     @property
@@ -49,6 +49,13 @@ class Record:
 
 
 _POINTED_TO = (np.ndarray, Record, list)
+
+
+def address_of(array: NDArray[Any]) -> int:
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))  # far quicker than array.ctypes
+    except (TypeError, ValueError):  # it is read-only or empty
+        return array.ctypes.data
 
 
 @cache

@@ -115,7 +115,7 @@ class Contest:
 
     def blend(self) -> Matrix:
         """The answers for the held-out rows."""
-        return np.add.reduce([entry.share * entry.answers for entry in self.entries], dtype=np.float64)
+        return np.asarray(sum(entry.share * entry.answers for entry in self.entries))
 
     def leaderboard(self) -> list[Candidate]:
         lesson, lines = self._lesson, []
