@@ -34,8 +34,11 @@ def split(values: ArrayLike, season: int, horizon: int) -> Case:
 
 def bundled_series() -> Iterator[Case]:
     economy = macrodata.load_pandas().data
-    for name in ("realgdp", "realcons", "realinv", "realgovt", "cpi", "m1", "tbilrate", "unemp"):
-        yield split(economy[name], 4, 8)
+    names = "realgdp", "realcons", "realinv", "realgovt", "cpi", "m1", "tbilrate", "unemp"
+    # One economy's series move together, so each ends two years before the last. With one end for all, the
+    # recession of 2008 would count eight times.
+    for at, name in enumerate(names):
+        yield split(economy[name][: len(economy) - 8 * at], 4, 8)
     yield split(elec_equip.load_pandas().data.iloc[:, 0], 12, 12)
     yield split(elnino.load_pandas().data.iloc[:, 1:].to_numpy().ravel(), 12, 12)
     yield split(nile.load_pandas().data["volume"], 1, 10)
