@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from xlnn.data.packed import rows_at_once
 from xlnn.data.reading import Reading, Values
 
 Features = NDArray[np.float32]
@@ -48,23 +49,6 @@ class Prepared:
             return len(self.reading.labels)
         return 1 + self.ramps + 2 * len(self.periods) + self.flag_blanks
 
-    def encode(self, values: Values, out: Features) -> None:
-        """Fill `out`, (rows, width), from this column's values."""
-        if self.is_category:
-            out[:] = values[:, None] == np.arange(self.width)
-            return
-        blank = np.isnan(values)
-        values = np.where(blank, self.fill, values)
-        out[:, 0] = np.clip((values - self.center) / self.spread, -FARTHEST, FARTHEST)
-        if self.knots:
-            knots = np.array(self.knots)
-            out[:, 1 : len(knots)] = np.clip((values[:, None] - knots[:-1]) / np.diff(knots), 0, 1)
-        for index, period in enumerate(self.periods):
-            at, angles = 1 + self.ramps + 2 * index, 2 * np.pi * values / period
-            out[:, at], out[:, at + 1] = np.sin(angles), np.cos(angles)
-        if self.flag_blanks:
-            out[:, -1] = blank
-
     def decode(self, outputs: Values) -> Values:
         """A numeric target's outputs, in the user's units."""
         return outputs * self.spread + self.center
@@ -85,12 +69,16 @@ class Preparation:
         """Where each target's outputs lie."""
         return _spans(self.targets)
 
+    @cached_property
+    def _input_encoder(self) -> "_Encoder":
+        return _Encoder(self.inputs)
+
     def features(self, values: Values) -> Features:
-        return _encode(self.inputs, self.input_spans, values)
+        return self._input_encoder(values)
 
     def outputs(self, values: Values) -> Features:
         """What the networks should answer for these targets."""
-        return _encode(self.targets, self.output_spans, values)
+        return _Encoder(self.targets)(values)
 
     def decode(self, outputs: Values) -> Values:
         """Turn the networks' outputs for numeric targets into the user's units, in place."""
@@ -104,11 +92,40 @@ def _spans(columns: Sequence[Prepared]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(accumulate((column.width for column in columns), initial=0))]
 
 
-def _encode(columns: Sequence[Prepared], spans: Sequence[slice], values: Values) -> Features:
-    out = np.empty((len(values), spans[-1].stop), np.float32)
-    for index, (column, span) in enumerate(zip(columns, spans, strict=True)):
-        column.encode(values[:, index], out[:, span])
-    return out
+class _Encoder:
+    """Scaled values and ramps are all clipped lines, so one NumPy call serves every column."""
+
+    def __init__(self, columns: Sequence[Prepared]) -> None:
+        self.fills = np.array([column.fill for column in columns])
+        self.widths = np.array([column.width for column in columns])
+        self.others = []  # the columns that have other features too
+        lines: list[tuple[float, float, float, float]] = []
+        for index, (column, span) in enumerate(zip(columns, _spans(columns), strict=True)):
+            if not column.is_category:
+                lines.append((column.center, column.spread, -FARTHEST, FARTHEST))
+                lines += [(start, end - start, 0, 1) for start, end in pairwise(column.knots)]
+            if len(lines) < span.stop:
+                self.others.append((index, column, slice(len(lines), span.stop)))
+                lines += [(0, 1, 0, 0)] * (span.stop - len(lines))
+        self.starts, self.lengths, self.lows, self.highs = np.array(lines, float).reshape(-1, 4).T.copy()
+
+    def __call__(self, values: Values) -> Features:
+        out = np.empty((len(values), len(self.starts)), np.float32)
+        filled = np.where(np.isnan(values), self.fills, values)
+        step = rows_at_once(out.shape[1])
+        for at in range(0, len(values), step):
+            lines = (filled[at : at + step].repeat(self.widths, axis=1) - self.starts) / self.lengths
+            out[at : at + step] = np.minimum(np.maximum(lines, self.lows), self.highs)
+        for index, column, span in self.others:
+            if column.is_category:
+                out[:, span] = values[:, index, None] == np.arange(column.width)
+                continue
+            for at, period in zip(range(span.start, span.stop, 2), column.periods, strict=False):
+                angles = 2 * np.pi * filled[:, index] / period
+                out[:, at], out[:, at + 1] = np.sin(angles), np.cos(angles)
+            if column.flag_blanks:
+                out[:, span.stop - 1] = np.isnan(values[:, index])
+        return out
 
 
 def storable(number: float) -> float:
