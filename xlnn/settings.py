@@ -162,7 +162,13 @@ class Settings:
         None, READING, "choice", "The decimal mark of numbers stored as text.", "point", "comma"
     )
     dates: str | None = setting(
-        None, READING, "choice", "How to read a date such as 01/02/2024.", "day-first", "month-first"
+        None,
+        READING,
+        "choice",
+        "How to read a date such as 01/02/24.",
+        "day-first",
+        "month-first",
+        "year-first",
     )
 
     target: tuple[str, ...] = setting((), COLUMNS, "columns", "A column to predict.")

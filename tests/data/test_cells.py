@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from openpyxl.utils.datetime import to_excel
 
-from tests.data.samples import dataset, one_column, table
+from tests.data.samples import dataset, matched, one_column, table
 from xlnn.data.cells import NO_RESULT, CellError
 from xlnn.data.dates import from_serial
 from xlnn.data.roles import read_column
@@ -34,7 +34,7 @@ def column(cells, **given):
     ],
 )
 def test_numbers_stored_as_text(text, number):
-    reading, values = column([text, 1.0, 2.5])
+    reading, values = column([text, 1.0, 0.5])
     assert (reading.kind, values[0]) == ("number", number)
 
 
@@ -172,3 +172,95 @@ def test_booleans(pair):
     reading, values = column([*pair, None, *pair])
     assert reading.kind == "boolean"
     assert_array_equal(values, [1, 0, np.nan, 1, 0])
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        *{"$(1,234.50)": -1234.5, "(5.5)%": -0.055, " $ -   ": 0, "$1.5M": 1.5e6, "Rs. 40": 40}.items(),
+        *{
+            "4.5千": 4500,
+            "2百万": 2e6,
+            "1.5万亿元": 1.5e12,
+            "12。5": 12.5,
+            "'12.5": 12.5,
+            '="12"': 12,
+        }.items(),
+    ],
+)
+def test_numbers_as_accountants_and_exports_write_them(text, number):
+    assert column([text, 1.0, 0.5])[1][0] == number
+
+
+@pytest.mark.parametrize("text", ["10²", "9½", "1.5M", "#WERT!", "Err:502", "#####"])
+def test_what_only_looks_like_a_number_is_reported(text):
+    assert one_column([text, *MEASURES]).left_out_rows[0][0] == "Data!A2"
+
+
+@pytest.mark.parametrize("word", ["无", "暂无", "缺考", "None", "missing", "..", "\\N"])
+def test_words_for_a_missing_number_are_blanks_among_numbers_and_labels_among_labels(word):
+    assert_array_equal(one_column([*MEASURES, *[word] * 60]).x[:, 0], [*MEASURES, *[np.nan] * 60])
+    assert word in one_column([word, "low", "high"] * 9).inputs[0].labels
+
+
+def test_measurements_among_mostly_words_do_not_become_categories():
+    found = one_column([*MEASURES, *["pending"] * 60])
+    assert found.left_out_columns == [("v", 'most of its cells are unusable: Data!A32 holds "pending"')]
+    assert len(found.x) == 90
+
+
+def test_a_unit_after_some_numbers_and_a_scale_before_it():
+    assert list(column([f"{n}平米" if at % 2 else n for at, n in enumerate(MEASURES)])[1]) == MEASURES
+    assert list(column([*(f"{n}万人" for n in MEASURES), "9000人"])[1][-2:]) == [435_000, 9000]
+
+
+def test_a_number_that_lacks_the_others_percent_sign_or_scale_is_reported():
+    for suffix, stray in ("%", 45.0), ("K", 9500.0):
+        found = one_column([*(f"{n}{suffix}" for n in MEASURES), stray])
+        assert found.left_out_rows[0][0] == "Data!A32" and "another scale" in found.left_out_rows[0][1]
+    assert not one_column([*(f"{n}%" for n in MEASURES), 0.45]).left_out_rows
+
+
+DAYS = [dt.date(2023, 1, 2) + dt.timedelta(17 * n) for n in range(40)]
+SERIALS = list(map(to_excel, DAYS))
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%y年%m月%d日", "%Y-%m-%d(周一)", "%Y년 %m월 %d일", "%d. %m. %Y", "%d.%m.%y", "%d/%m/%y", "%Y%m%d"],
+)
+def test_columns_of_dates_need_no_setting(spelling):
+    assert list(column([day.strftime(spelling) for day in DAYS])[1]) == SERIALS
+
+
+@pytest.mark.parametrize("time", ["下午 3:00", "15时", "15时00分00秒", "3 PM", "3:00 p.m."])
+def test_times_after_a_date(time):
+    assert from_serial(column([f"2024/1/25 {time}"] * 2)[1][0]) == dt.datetime(2024, 1, 25, 15)
+
+
+def test_numbers_are_dates_if_they_spell_days_or_their_header_says_so():
+    spelt = [float(day.strftime("%Y%m%d")) for day in DAYS]
+    assert list(one_column(spelt).x[:, 0]) == SERIALS
+    assert one_column([*spelt, 20231301.0]).inputs[0].kind == "number"
+    names = ("Order date", "下单日期", "Sales to date", "Income")
+    kinds = [one_column(list(map(float, SERIALS)), name).inputs[0].kind for name in names]
+    assert kinds == ["date", "date", "number", "number"]
+
+
+@pytest.mark.parametrize(("spelling", "order"), [("%y/%m/%d", "year-first"), ("%m.%d.%Y", "month-first")])
+def test_a_rarer_order_is_asked_for_and_then_remembered(spelling, order):
+    cells = [day.strftime(spelling) for day in DAYS]
+    with pytest.raises(DataError, match=f"Data!A2 holds .*Set dates to .*{order}"):
+        one_column(cells)
+    found = one_column(cells, dates=order)
+    assert list(found.x[:, 0]) == SERIALS
+    assert matched([[cells[0], 1.0]], found.inputs).values[0, 0] == SERIALS[0]
+
+
+@pytest.mark.parametrize(("spelling", "order"), [("%d/%m/%Y", "day-first"), ("%m/%d/%Y", "month-first")])
+def test_dates_that_excel_swapped_on_opening_are_asked_about_and_put_right(spelling, order):
+    cells = [d.strftime(spelling) if d.day > 12 else dt.date(d.year, d.day, d.month) for d in DAYS]
+    with pytest.raises(DataError, match=r"Data!A2 holds 2023-02-01, .* swapped day and month. Set dates"):
+        column(cells)
+    assert list(column(cells, dates=order)[1]) == SERIALS
+    assert list(column([d.strftime(spelling) if at % 3 else d for at, d in enumerate(DAYS)])[1]) == SERIALS

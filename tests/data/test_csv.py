@@ -52,6 +52,8 @@ def test_a_file_as_people_save_it_gives_the_clean_dataset(name):
         ("cp1252", ["Größe", "Höhe"]),
         ("cp1252", ["Temperature (°C)", "x"]),
         ("cp1251", ["Цена", "Вес"]),
+        ("gb18030", ["面积", "¥500"]),
+        ("cp1253", ["Εμβαδόν", "Τιμή"]),
         ("cp932", ["価格", "クラス"]),
     ],
 )
@@ -67,6 +69,21 @@ def test_the_encoding_setting():
         csv_grid("温度,y\n".encode("gbk"), encoding="utf-8")
     with pytest.raises(SettingError, match='encoding is "klingon"'):
         csv_grid("a,b\n", encoding="klingon")
+
+
+def test_a_garbled_header_points_to_the_encoding_setting():
+    with pytest.raises(DataError, match=r'no column "Größe".*garbled, set encoding'):
+        csv_dataset("Fläche,Größe\n1,2\n3,4\n".encode("cp850"), "Größe")
+
+
+def test_row_numbers_that_r_gives_no_header_shift_nothing():
+    rows = [HEADER, *([str(at), *row] for at, row in enumerate(CLEAN[1:], 1))]
+    assert_same(csv_dataset(csv_text(rows, quoting=csv.QUOTE_NONNUMERIC)), dataset(CLEAN))
+
+
+def test_quoted_decimal_commas_put_another_columns_thousands_in_doubt():
+    with pytest.raises(DataError, match=r'data!A2 holds "1,234".*Set decimal'):
+        csv_dataset('a,y\n"1,234","0,5"\n"2,345","1,5"\n', "y")
 
 
 def test_only_plain_numbers_become_numbers():

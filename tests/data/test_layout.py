@@ -14,6 +14,7 @@ from xlnn.settings import Settings
 
 ROWS = houses()
 CLEAN = [HEADER, *ROWS]
+MEANS = [["City", "Mean area", "Mean rooms", "Mean price"], *houses(3, seed=1)]
 
 
 def sums(rows):
@@ -49,6 +50,22 @@ MESSY = {
     "header again": [*CLEAN[:20], HEADER, *CLEAN[20:]],
     "note beside": [HEADER, [*ROWS[0], None, "checked"], *ROWS[1:], [None] * 5 + ["see above"]],
     "sum beside": [[*HEADER, None, "Mean price", 4100.5], *ROWS],
+    "total under any label": [*CLEAN, ["Итого", *sums(ROWS)]],
+    "whole country on top": [HEADER, ["全国", *sums(ROWS)], *ROWS],
+    "rounded total": [*CLEAN, [None, *(float(round(number)) for number in sums(ROWS))]],
+    "total in text": [HEADER, *([*row[:3], f"{row[3]:,.2f}元"] for row in [*ROWS, ["累计", *sums(ROWS)]])],
+    "means with no label": [*CLEAN, [None, *(number / 40 for number in sums(ROWS))]],
+    "statistics": [*CLEAN, ["Std. Dev.", 1.0, 2.0, 3.0], ["最高分", 4.0, 5.0, 6.0]],
+    "bare subtotals": [HEADER, *ROWS[:9], [None, *sums(ROWS[:9])], *ROWS[9:], [None, *sums(ROWS[9:])]],
+    "zeros filled down": [*CLEAN, *[[None, 0.0, 0.0, 0.0]] * 9],
+    "export details": [*CLEAN, ["共40条记录"], [], ["Printed on", dt.date(2024, 1, 5), "Page", 1.0]],
+    "numbered columns": [HEADER, ["甲", 1.0, 2.0, 3.0], *ROWS],
+    "bracketed columns": [HEADER, ["(1)", "(2)", "(3)", "(4)"], *ROWS],
+    "dashes": [HEADER, [None, "-", "-", None], *ROWS],
+    "very many details": [*([f"Sensor {n}", n * 0.5] for n in range(150)), [], *CLEAN],
+    "table above": [*MEANS, [], *CLEAN],
+    "table below": [*CLEAN, [], ["Means"], *MEANS],
+    "table beside": [[*(MEANS[at] if at < 4 else [None] * 4), None, *row] for at, row in enumerate(CLEAN)],
     "text numbers": [[str(cell) for cell in row] for row in CLEAN],
 }
 
@@ -58,6 +75,30 @@ def test_a_messy_sheet_gives_the_clean_dataset(name):
     found = dataset(MESSY[name])
     assert_same(found, dataset(CLEAN))
     assert found.left_out_rows == []
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[1.0, 2.0, 3.0], [2.0, 3.0, 5.0], [3.0, 5.0, 8.0]],
+        [[2.0**n, 2.0**n, 2.0**n] for n in range(20)],
+        [*([a, b, a + 2 * b] for a in (1.0, 2.0, 3.0) for b in (1.0, 3.0)), [2.0, 2.0, 6.0]],
+        [[a, b, a * b] for a in (1.0, 0.0) for b in (1.0, 0.0) for _ in range(2)],
+    ],
+    ids=["counting", "doubling", "centre point", "truth table"],
+)
+def test_data_that_happens_to_add_up_stays(rows):
+    assert len(table([["a", "b", "y"], *rows])) == len(rows)
+
+
+def test_labels_that_are_written_once_for_a_group_are_carried_down():
+    full = [[2020.0 + at // 20, ["Lyon", "Oslo"][at // 10 % 2], *row[1:]] for at, row in enumerate(ROWS)]
+    merged = [[None if at % 20 else r[0], None if at % 10 else r[1], *r[2:]] for at, r in enumerate(full)]
+    found = dataset([["Year", *HEADER], *merged])
+    assert_same(found, dataset([["Year", *HEADER], *full]))
+    assert len(found.notes) == 2 and "carried down" in found.notes[0]
+    gappy = [[None if at % 3 else row[0], *row[1:]] for at, row in enumerate(ROWS)]
+    assert table([HEADER, *gappy]).cells(0) == [row[0] for row in gappy]
 
 
 def test_what_was_left_out_is_listed_and_the_table_is_located():

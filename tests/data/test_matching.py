@@ -101,6 +101,8 @@ def test_a_single_row_is_read_as_training_was():
 
 
 def test_new_rows_that_show_another_convention_are_read_by_it():
+    points = one_column([f"1,{n:03}.5" for n in range(30)]).inputs
+    assert list(from_csv("v;other\n1,234;0,5\n", points).values[0]) == [1.234, 0.5]
     days = one_column([f"{n}/03/2024" for n in range(1, 30)]).inputs
     rows = [["01/02/2024", 1.0], ["01/13/2024", 1.0], ["01/14/2024", 1.0]]
     assert matched(rows, days).values[0, 0] == to_excel(dt.date(2024, 1, 2))

@@ -85,7 +85,7 @@ def test_an_address_is_padded_with_empty_cells(workbook):
 
 def test_several_sheets_that_fit_are_named_and_our_own_never_count(tmp_path):
     path = saved(tmp_path / "two.xlsx", {"North": CLEAN, "Empty": [], "South": CLEAN})
-    with pytest.raises(DataError, match=r'"North", "South" of two.xlsx.*--range'):
+    with pytest.raises(DataError, match=r'"North" and "South" of two.xlsx.*--range'):
         file_dataset(path, "Price")
     book = FileBook(saved(tmp_path / "one.xlsx", {"North": CLEAN}))
     ours = Sheet("Rows", key="rows.price")

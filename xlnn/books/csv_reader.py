@@ -21,12 +21,12 @@ ENCODINGS = (
     "utf-16",
     "utf-16-le",
     "utf-16-be",
+    "utf-32",
     "gb18030",
     "big5hkscs",
     "cp932",
-    "cp1250",
-    "cp1251",
-    "cp1252",
+    "cp874",
+    *(f"cp{page}" for page in range(1250, 1257)),
 )
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}
 _LINES_JUDGED = 200
@@ -55,7 +55,8 @@ def read_csv(content: bytes, name: str, title: str, settings: Settings) -> Grid:
         ) from None
     marks = parser.marks or ({"point", "comma"} if separator == ";" else ())
     is_cut = not content[-4:].rstrip(b"\0").endswith((b"\n", b"\r"))
-    return Grid(packed, title, marks=frozenset(marks), flaws=_flaws(packed, widths, is_cut))
+    guess = "" if settings.encoding or encoding.startswith("utf") else encoding
+    return Grid(packed, title, marks=frozenset(marks), flaws=_flaws(packed, widths, is_cut), encoding=guess)
 
 
 def _encoding(content: bytes) -> str:
@@ -65,7 +66,7 @@ def _encoding(content: bytes) -> str:
         return "utf-8"
     else:  # among thousands of digits, or repeated, a few words in GBK pass for Cyrillic
         lines = b"".join(islice((line for line in io.BytesIO(content) if not line.isascii()), 5000))
-        words = dict.fromkeys(re.findall(rb"[\x40-\xff]+", lines))
+        words = dict.fromkeys(re.findall(rb"[0-9\x40-\xff]+", lines))
         sample = b" ".join(word for word in words if not word.isascii())
     import chardet
 
@@ -81,11 +82,21 @@ def _dialect(text: Iterator[str], settings: Settings) -> tuple[str, Iterator[str
     separator = (
         SEPARATORS[settings.separator] if settings.separator else hint[1] if hint else _separator(head)
     )
+    if _lacks_first_name(head, separator):
+        head[0] = separator + head[0]
     lines = chain(head, text)
     was_resaved = (
         separator != "," and head and head[0].rstrip().endswith(",")
     )  # as if commas parted its cells
     return separator, (line.rstrip("\r\n,") + "\n" for line in lines) if was_resaved else lines
+
+
+def _lacks_first_name(head: Sequence[str], separator: str) -> bool:
+    """R gives its column of row numbers no cell in the header."""
+    if len(head) < 3 or not all(head[at].startswith(f'"{at}"{separator}') for at in (1, 2)):
+        return False
+    header, *rows = csv.reader(head[:3], delimiter=separator)
+    return all(len(row) == len(header) + 1 and row[-1] for row in rows)
 
 
 def _separator(head: Sequence[str]) -> str:
@@ -145,7 +156,7 @@ def _flaws(packed: Packed, widths: Indexes, is_cut: bool) -> dict[int, str]:
     """Lines whose cells may have moved to other columns, or been cut off."""
     if not (widths > 1).any():
         return {}
-    usual = int(np.bincount(widths[widths > 1]).argmax())
+    usual = int(np.bincount(widths[widths > 1], widths[widths > 1]).argmax())
     start = int((widths >= usual).argmax())
     usual = max(usual, int(widths[start]))
     flaws = {

@@ -1,24 +1,26 @@
 """A column's cells as values, by a given Reading."""
 
+import datetime as dt
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlnn.data.cells import NO_RESULT, Cell
 from xlnn.data.column import Column
-from xlnn.data.dates import ORDERS, from_serial, number_as_date, read_date
+from xlnn.data.conventions import date_order, decimal_mark, half_converted, may_start_with_year
+from xlnn.data.dates import ORDERS, YEAR_FIRST, number_as_date, read_date, short_fields
+from xlnn.data.kinds import FEW
 from xlnn.data.numerals import MARKS, read_number
 from xlnn.data.packed import NUMBER, Mask, Numbers
 from xlnn.data.reading import UNSEEN, Reading
 from xlnn.data.table import Table
-from xlnn.data.text import is_blank, is_error, label_key, show, truth
+from xlnn.data.text import is_blank, is_error, is_gap, label_key, plain, show, truth
 from xlnn.data.twofold import Twofold
 
 JUNK, AMBIGUOUS = math.inf, -math.inf  # stand in for a value until the cell is reported
-_CELLS_CONSULTED = 5000
+_CLASH = 20  # times, between the usual sizes of two spellings in one column
 _EXPECTED = {"number": "a number", "date": "a date", "boolean": "yes or no", "category": "a label"}
 
 
@@ -34,31 +36,42 @@ class Converted:
 
     def problem(self, row: int) -> str:
         """What is wrong with this row's cell, and the fix. It follows the cell's address."""
-        cell, kind = self.column.cell(row), self.reading.kind
-        if self.values[row] == AMBIGUOUS:
-            if kind == "date":
-                return (
-                    f"holds {show(cell)}, where day and month could be swapped. "
-                    f"Set dates to {' or '.join(ORDERS)}."
-                )
-            return (
-                f"holds {show(cell)}, where the mark could part thousands or decimals. "
-                "Set decimal to point or comma."
-            )
-        if cell == NO_RESULT:
-            return f"holds {show(cell)}. Open the workbook in Excel, let it calculate and save it."
-        if is_error(cell):
-            return f"holds {show(cell)}. Correct or clear the cell."
-        expected = (
-            f"a {self.reading.dates} date" if kind == "date" and self.reading.dates else _EXPECTED[kind]
-        )
-        return (
-            f'holds {show(cell)}, but column "{self.reading.name}" needs {expected}. '
-            "Correct or clear the cell."
-        )
+        cell = self.column.cell(row)
+        why = _doubt(cell, self.reading) if self.values[row] == AMBIGUOUS else _fault(cell, self.reading)
+        return f"holds {show(cell)}{why}"
 
     def message(self, row: int) -> str:
         return f"{self.column.address(row)} {self.problem(row)}"
+
+
+def _doubt(cell: Cell, reading: Reading) -> str:
+    if reading.kind != "date":
+        return ", where the mark could part thousands or decimals. Set decimal to point or comma."
+    if isinstance(cell, dt.date):
+        return (
+            ", but days after the 12th stayed text, so Excel seems to have swapped day and month. "
+            f"Set dates to the order that they were typed in: {' or '.join(ORDERS)}."
+        )
+    if short_fields(cell):
+        orders = f"{', '.join(ORDERS)} or {YEAR_FIRST}"
+        return f", where day, month and year could be swapped. Set dates to {orders}."
+    return f", where day and month could be swapped. Set dates to {' or '.join(ORDERS)}."
+
+
+def _fault(cell: Cell, reading: Reading) -> str:
+    if cell == NO_RESULT:
+        return ". Open the workbook in Excel, let it calculate and save it."
+    if is_error(cell):
+        return ". Correct or clear the cell."
+    number = read_number(cell, reading.unit)
+    if reading.kind == "number" and (isinstance(cell, float) or (number and number.first == number.second)):
+        return (
+            f', which is on another scale than the rest of column "{reading.name}". '
+            f"Write them all with {reading.unit or '%'}, or all without."
+        )
+    is_ordered = reading.kind == "date" and reading.dates
+    expected = f"a {reading.dates} date" if is_ordered else _EXPECTED[reading.kind]
+    return f', but column "{reading.name}" needs {expected}. Correct or clear the cell.'
 
 
 def convert(table: Table, column: Column, reading: Reading) -> Converted:
@@ -69,12 +82,15 @@ def convert(table: Table, column: Column, reading: Reading) -> Converted:
     codes = column.codes[~is_number].tolist()
     cells = {code: column.others[code] for code in set(codes)}
     if reading.kind in ("number", "date"):
-        reading, by_code = _read_measures(table, column, cells, reading)
+        read = _read_dates if reading.kind == "date" else _read_quantities
+        reading, by_code = read(table, column, cells, reading)
     else:
         by_code = {code: _read_label(cell, reading) for code, cell in cells.items()}
     values = column.numbers.copy()
     values[~is_number] = np.fromiter(map(by_code.__getitem__, codes), np.float64, len(codes))
-    if reading.kind != "number" and len(codes) < len(values):
+    if reading.kind == "number":
+        values[_off_scale(column, cells, values, reading.unit)] = JUNK
+    elif len(codes) < len(values):
         numbers = values[is_number].tolist()
         by_number = _read_numbers(set(numbers), reading)
         values[is_number] = np.fromiter(map(by_number.__getitem__, numbers), np.float64, len(numbers))
@@ -97,29 +113,68 @@ def _read_numbers(numbers: set[float], reading: Reading) -> dict[float, float]:
     return {number: _or_junk(number_as_date(number, are_years)) for number in numbers}
 
 
-def _read_measures(
+def _read_quantities(
     table: Table, column: Column, cells: Mapping[int, Cell], reading: Reading
 ) -> tuple[Reading, dict[int, float]]:
-    read: Callable[[Cell], Twofold | None]
-    read = _read_any_date if reading.kind == "date" else lambda cell: read_number(cell, reading.unit)
-    found = {code: value for code, cell in cells.items() if (value := read(cell))}
-    if reading.kind == "date":
-        chosen = table.settings.dates or _date_order(column, found, reading.dates)
-        reading, conventions = replace(reading, dates=chosen), ORDERS
+    found = {code: value for code, cell in cells.items() if (value := read_number(cell, reading.unit))}
+    mark = table.settings.decimal or decimal_mark(table, column, found, reading.decimal)
+    return replace(reading, decimal=mark), _settled(cells, found, mark, MARKS)
+
+
+def _read_dates(
+    table: Table, column: Column, cells: Mapping[int, Cell], reading: Reading
+) -> tuple[Reading, dict[int, float]]:
+    given, trained = table.settings.dates, reading.dates
+    year_first = (given or trained) == YEAR_FIRST and any(map(short_fields, cells.values()))
+    found = {code: value for code, cell in cells.items() if (value := _read_any_date(cell, year_first))}
+    given, trained = (None if order == YEAR_FIRST else order for order in (given, trained))
+    swapped = half_converted(cells, found)
+    order: str | None
+    if year_first:
+        order = YEAR_FIRST
+    elif given or swapped:
+        order = given or trained
+    elif not trained and may_start_with_year(cells, found):
+        return reading, _settled(cells, found, None, ORDERS) | dict.fromkeys(found, AMBIGUOUS)
     else:
-        chosen = table.settings.decimal or _decimal_mark(table, column, found, reading.decimal)
-        reading, conventions = replace(reading, decimal=chosen), MARKS
-    values = {code: math.nan if is_blank(cells[code]) else JUNK for code in cells.keys() - found.keys()}
+        order = date_order(column, found, trained)
+    return replace(reading, dates=order), _settled(cells, found | swapped, order, ORDERS)
+
+
+def _settled(
+    cells: Mapping[int, Cell], found: Mapping[int, Twofold], chosen: str | None, conventions: Sequence[str]
+) -> dict[int, float]:
+    unread = cells.keys() - found.keys()
+    values = {code: math.nan if is_blank(cells[code]) or is_gap(cells[code]) else JUNK for code in unread}
     for code, value in found.items():
-        if chosen:
+        if chosen in conventions:
             values[code] = _or_junk(value.first if chosen == conventions[0] else value.second)
         else:
             values[code] = value.first if value.first == value.second else AMBIGUOUS
-    return reading, values
+    return values
 
 
-def _read_any_date(cell: Cell) -> Twofold | None:
-    if found := read_date(cell):
+def _off_scale(column: Column, cells: Mapping[int, Cell], values: Numbers, unit: str) -> Mask:
+    """Of numbers with and without a % or a unit, as 48% and 51: the fewer, if their sizes clash."""
+    codes = [
+        code for code, cell in cells.items() if isinstance(cell, str) and plain(cell).endswith(unit or "%")
+    ]
+    usable = np.isfinite(values) & (values != 0)
+    marked: Mask = usable & np.isin(column.codes, codes)
+    bare: Mask = usable & ~marked
+    if marked.any() and bare.any():
+        with_mark, without = np.median(np.abs(values[marked])), np.median(np.abs(values[bare]))
+        if unit:
+            clash = len(codes) > FEW and not 1 / _CLASH < without / with_mark < _CLASH
+        else:
+            clash = without > max(1, _CLASH * with_mark)
+        if clash:
+            return marked if marked.sum() < bare.sum() else bare
+    return np.zeros(len(values), np.bool_)
+
+
+def _read_any_date(cell: Cell, year_first: bool) -> Twofold | None:
+    if found := read_date(cell, year_first):
         return found
     if isinstance(cell, str) and (number := read_number(cell)) and not number.is_ambiguous:
         return Twofold.sure(_or_junk(number_as_date(number.first, 1000 <= number.first < 3000)))
@@ -128,55 +183,3 @@ def _read_any_date(cell: Cell) -> Twofold | None:
 
 def _or_junk(value: float) -> float:
     return JUNK if math.isnan(value) else value
-
-
-def _votes(values: Iterable[Twofold | None]) -> Counter[str]:
-    return Counter(value.shows for value in values if value and value.shows)
-
-
-def _unless_contradicted(trained: str, votes: Counter[str]) -> str:
-    """New rows are read as training's were, unless several of them show the other convention."""
-    return next((shown for shown, count in votes.items() if count > max(votes[trained], 1)), trained)
-
-
-def _date_order(column: Column, found: Mapping[int, Twofold], trained: str | None) -> str | None:
-    votes = _votes(found.values())
-    if trained:
-        return _unless_contradicted(trained, votes)
-    ambiguous = [value for value in found.values() if value.is_ambiguous]
-    if ambiguous and not votes:
-        votes = _votes(map(read_date, column.others[:_CELLS_CONSULTED]))
-    if votes:  # a column that mixes both orders settles nothing
-        return next(iter(votes)) if len(votes) == 1 else None
-    for order, serials in zip(ORDERS, zip(*ambiguous, strict=True), strict=False):
-        days = {from_serial(serial).date() for serial in serials}
-        if all(day.day == 1 for day in days) and len(days) >= 12 and len({day.year for day in days}) > 1:
-            return order  # the first of each month, not the first days of each January
-    return None
-
-
-def _decimal_mark(
-    table: Table, column: Column, found: Mapping[int, Twofold], trained: str | None
-) -> str | None:
-    votes = _votes(found.values())
-    if trained:
-        return _unless_contradicted(trained, votes)
-    if votes:
-        (mark, most), *rest = votes.most_common()
-        return None if rest and rest[0][1] == most else mark
-    if len(table.marks) == 1:
-        return next(iter(table.marks))
-    ambiguous = [value for value in found.values() if value.is_ambiguous]
-    if not ambiguous:
-        return None
-    if len(nearby := _votes(map(read_number, column.others[:_CELLS_CONSULTED]))) == 1:
-        return next(iter(nearby))
-    # Beside 950, the 1,234 is in thousands: decimals would also come in ones and twos.
-    plain = [
-        *column.numbers[column.codes == NUMBER].tolist(),
-        *(v.first for v in found.values() if v.first == v.second),
-    ]
-    has_hundreds = any(100 <= abs(number) < 1000 for number in plain) and all(n % 1 == 0 for n in plain)
-    if all(abs(value.first) > abs(value.second) for value in ambiguous):
-        return "point" if has_hundreds else None
-    return None if has_hundreds or table.marks else "point"

@@ -10,6 +10,7 @@ from xlnn.data.text import plain
 from xlnn.data.twofold import Twofold
 
 ORDERS = ("day-first", "month-first")
+YEAR_FIRST = "year-first"  # of 24/09/03; a year of four digits shows where it is
 _EPOCH = dt.datetime(1899, 12, 30)
 _DAY = dt.timedelta(days=1)
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -20,10 +21,24 @@ _MONTHS = {
 }
 _QUARTERS = dict(zip("1234一二三四", [1, 4, 7, 10] * 2, strict=True))
 
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?(?:星期|周)[一二三四五六日天]")
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?\(?(?:星期|周)[一二三四五六日天]\)?")
 _TIME = re.compile(
-    r"(?:t|,? |(?<=日))(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(?:z|utc|([-+])(\d\d):?(\d\d)?)?$"
+    r"(?:t|,? |(?<=日))(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)?$"
 )
+_RESPELLINGS = [  # into the forms that the other patterns know
+    (re.compile(pattern), plainer)
+    for pattern, plainer in (
+        (
+            r"(\d\d?)[时時点](?:(\d\d?)分(?:(\d\d?)秒)?)?$",
+            lambda m: "{}:{:0>2}:{:0>2}".format(*m.groups(0)),
+        ),
+        (r" ?([上下])午 ?([\d:]+)$", lambda m: f" {m[2]} {'am' if m[1] == '上' else 'pm'}"),
+        (r" (\d\d?)(:[\d:]+)? ?([ap])\.?m\.?$", lambda m: f" {m[1]}{m[2] or ':00'} {m[3]}m"),
+        (r"^(\d+)\. (\d+)\. (\d+)\.?", lambda m: ".".join(m.groups())),
+        (r"^(\d\d)(?=年\d\d?月)", lambda m: str(_full_year(m[1]))),
+    )
+]
+_ALL_SHORT = re.compile(r"(\d\d)([-/.])(\d\d?)\2(\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _YEAR, _SHORT_YEAR, _MONTH = r"(?P<year>[12]\d{3})", r"(?P<year>[12]\d{3}|\d\d)", r"(?P<month>\d\d?)"
 _NAME, _DAY_NUMBER = r"(?P<name>[a-z]{3,9})\.?", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
@@ -31,7 +46,7 @@ _SPELLINGS = [
     re.compile(pattern)
     for pattern in (
         rf"{_YEAR}([-/.]){_MONTH}\2{_DAY_NUMBER}",
-        rf"{_YEAR} ?年(?: ?{_MONTH} ?月份?(?: ?{_DAY_NUMBER} ?[日号]?)?)?",
+        rf"{_YEAR} ?[年년](?: ?{_MONTH} ?[月월]份?(?: ?{_DAY_NUMBER} ?[日号일]?)?)?",
         rf"{_DAY_NUMBER}\.?[-/ ]?{_NAME},?[-/ ]?{_SHORT_YEAR}",
         rf"{_NAME}[-/ ]{_DAY_NUMBER},?[-/ ]{_SHORT_YEAR}",
         rf"{_YEAR}[-/ ]{_NAME}(?:[-/ ]{_DAY_NUMBER})?",
@@ -58,7 +73,7 @@ def from_serial(serial: float) -> dt.datetime:
     return _EPOCH + dt.timedelta(milliseconds=round(serial * 86_400_000))
 
 
-def read_date(cell: Cell) -> Twofold | None:
+def read_date(cell: Cell, year_first: bool = False) -> Twofold | None:
     """A month, a quarter or a week counts as its first day."""
     if isinstance(cell, dt.date):
         return Twofold.sure(to_serial(cell))
@@ -70,7 +85,19 @@ def read_date(cell: Cell) -> Twofold | None:
             return Twofold.sure(to_serial(dt.datetime.fromisoformat(text)))
         except ValueError:
             pass  # such as 2024-01-05 9:30, which the slower way reads
-    return _from_text(_WEEKDAY.sub("", " ".join(text.lower().split())))
+    if not any(map(str.isdigit, text[:20])):
+        return None
+    text = _WEEKDAY.sub("", " ".join(text.lower().split()))
+    found = _from_text(text, year_first)
+    for pattern, plainer in () if found else _RESPELLINGS:
+        text = pattern.sub(plainer, text)
+    return found or _from_text(text, year_first)
+
+
+def short_fields(cell: Cell) -> tuple[int, int] | None:
+    """The first and the last number of a date such as 24/09/03, either of which may be the year."""
+    match = isinstance(cell, str) and _ALL_SHORT.fullmatch(plain(cell).partition(" ")[0])
+    return (int(match[1]), int(match[4])) if match else None
 
 
 def number_as_date(number: float, as_year: bool) -> float:
@@ -86,22 +113,24 @@ def number_as_date(number: float, as_year: bool) -> float:
     return number if abs(number) < 100_000 else math.nan
 
 
-def _from_text(text: str) -> Twofold | None:
+def _from_text(text: str, year_first: bool) -> Twofold | None:
     time = 0.0
     if match := _TIME.search(text):
         if (seconds := read_clock(match[1])) is None:
             return None
         offset = int(match[3] or 0) * 3600 + int(match[4] or 0) * 60
         time, text = (seconds + (offset if match[2] == "-" else -offset)) / 86_400, text[: match.start()]
+    if year_first and (match := _ALL_SHORT.fullmatch(text)):
+        text = f"{_full_year(match[1])}{text[2:]}"
     if match := _YEAR_LAST.fullmatch(text):
         year, one, other = _full_year(match[4]), int(match[1]), int(match[3])
         day_first, month_first = _serial(year, other, one) + time, _serial(year, one, other) + time
-        if match[2] == ".":  # nobody puts the month first with dots, and 1.2.10 is a version
-            is_version = len(text) < len("01.02.10")
-            return None if math.isnan(day_first) or is_version else Twofold.sure(day_first)
+        is_dotted = match[2] == "."  # few put the month first with dots, and 1.2.10 is a version
+        if is_dotted and len(text) < len("01.02.10"):
+            return None
         if math.isnan(day_first):
             return None if math.isnan(month_first) else Twofold(day_first, month_first, "month-first")
-        return Twofold(day_first, month_first, "day-first" if math.isnan(month_first) else None)
+        return Twofold(day_first, month_first, "day-first" if is_dotted or math.isnan(month_first) else None)
     match = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     serial = _from_parts(match.groupdict()) if match else math.nan
     return None if math.isnan(serial) else Twofold.sure(serial + time)

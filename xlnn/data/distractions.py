@@ -8,8 +8,9 @@ from xlnn.data.reading import Kind
 from xlnn.data.text import cell_text, plain
 
 MOST_CATEGORIES = 1000
-EMPTY, CONSTANT = "it is empty", "it has the same value in every row"
+EMPTY, CONSTANT = "it is empty", "it has the same value in every training row"
 ROW_NUMBERS, ID, FREE_TEXT = "it numbers the rows", "it is an ID", "it is free text"
+_UNIQUE = f"{ID}, or other text that differs in most rows"
 
 _THINGS = (
     "serial|sample|row|record|order|invoice|ticket|case|customer|patient|student|employee|account"
@@ -18,7 +19,8 @@ _THINGS = (
 _ID_NAME = re.compile(
     rf"(?:.* )?(?:id|uuid|guid)|id .*|(?:{_THINGS}) ?(?:id|number|num|no|nr|code)|no|nr|#|n°|index|idx|row"
     r"|sn|s n|unnamed(?: 0)?|rownames|(?:user|passenger|product)id"
-    r"|.*(?:编号|序号|编码|单号|学号|工号|卡号|账号|证号|手机号|行号)"
+    r"|(?:tele|cell ?)?phone|tel|mobile|联系方式|手机|.*(?:电话|身份证|代码|号码)"
+    r"|.*(?:编号|序号|編號|序號|编码|单号|学号|工号|考号|卡号|账号|证号|手机号|流水号|行号)"
 )
 _NOTE_NAME = re.compile(r"(?:comment|remark|note|description)s?|备注|说明|描述")
 _QUANTITY_NAME = re.compile(
@@ -30,12 +32,13 @@ _QUANTITY_NAME = re.compile(
 
 def why_leave_out(name: str, survey: Survey, kind: Kind, rows: int) -> str | None:
     """`rows` counts all of the table's rows, of which the survey saw some."""
-    words = _words(name)
+    words = name_words(name)
     if not survey.filled:
         return EMPTY
     if survey.distinct == 1 and survey.blanks <= 0.05 * survey.filled:
         return CONSTANT
-    is_id = _ID_NAME.fullmatch(words) and survey.distinct > min(2 * FEW, 0.9 * survey.filled)
+    is_named = _ID_NAME.fullmatch(re.sub(r" ?\(.*\)$", "", words))
+    is_id = is_named and survey.distinct > min(2 * FEW, 0.9 * survey.filled)
     if kind == "category":
         if _NOTE_NAME.fullmatch(words) and (survey.distinct > FEW / 2 or survey.blanks > survey.filled):
             return FREE_TEXT
@@ -43,7 +46,7 @@ def why_leave_out(name: str, survey: Survey, kind: Kind, rows: int) -> str | Non
             return ID
         if survey.distinct == survey.filled >= 5 or survey.distinct > max(2 * FEW, survey.filled / 2):
             has_spaces = sum(" " in cell_text(cell) for cell in list(survey.others)[:100])
-            return FREE_TEXT if 2 * has_spaces > min(len(survey.others), 100) else ID
+            return FREE_TEXT if 2 * has_spaces > min(len(survey.others), 100) else _UNIQUE
         if survey.distinct > MOST_CATEGORIES:
             return f"it has {survey.distinct:,} categories, and the limit is {MOST_CATEGORIES:,}"
     if kind == "number" and len(numbers := survey.whole_numbers):
@@ -54,7 +57,7 @@ def why_leave_out(name: str, survey: Survey, kind: Kind, rows: int) -> str | Non
     return None
 
 
-def _words(name: str) -> str:
+def name_words(name: str) -> str:
     """ "PassengerId" and "passenger_id" both give "passenger id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[A-Za-z])|[_./:-]", " ", plain(name))
     return " ".join(spaced.lower().split())

@@ -1,6 +1,5 @@
-"""Rows among or below the data that are not data: totals, footnotes and repeated headers."""
+"""Rows among or below the data that are not data: totals, footnotes, repeated headers and other tables."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,19 +7,16 @@ import numpy as np
 
 from xlnn.data.cells import Cell
 from xlnn.data.outline import Outline, is_remark, is_value, is_word
-from xlnn.data.packed import NUMBER, Indexes, Packed
+from xlnn.data.packed import EMPTY, NUMBER, Indexes, Packed
 from xlnn.data.reading import Reading
-from xlnn.data.text import cell_text, is_empty, label_key
+from xlnn.data.text import cell_text, is_empty, name_key
+from xlnn.data.totals import find_subtotals, is_total
 
 _LAST_ROWS = 30
 _LONG_NOTE = 25
-_TOTAL = re.compile(r"(?:grand|sub-?)?totals?(?:[(:].*)?|(?:合计|总计|小计|共计|汇总|总和|总合计)(?:[(:].*)?")
-_HINT = re.compile("otal|OTAL|计|总")
-_GROUP_TOTAL = re.compile(r"(?i).+ (?:sub)?total|.+(?:合计|小计|汇总)")
-_SUMMARY = re.compile(
-    r"(?:sum|summe|gesamt|average|avg|mean|median|min|max|count|stdev|std|sd|平均|平均值|均值|最大值|最小值|标准差):?"
-)
+_GAPS_JUDGED = 200
 _TOTALS, _NOTE, _HEADER = "a totals row", "a note below the table", "the header again"
+_OTHER, _ZEROS = "another table", "nothing but zeros, below the table"
 
 
 def find_extras(
@@ -30,7 +26,10 @@ def find_extras(
     if len(body) < 2:
         return {}
     labels = {key for reading in readings for key in reading.label_indexes}
-    extras = _subtotals(packed, body, outline, labels)
+    extras = dict.fromkeys([] if header is None else _other_table(packed, body, outline).tolist(), _OTHER)
+    body = body[: len(body) - len(extras)]
+    extras |= dict.fromkeys(find_subtotals(packed, body, outline, labels), _TOTALS)
+    extras |= dict.fromkeys([] if readings else _zeros(packed, body).tolist(), _ZEROS)
     if header is not None:
         again = body
         for column in range(packed.width):
@@ -38,45 +37,45 @@ def find_extras(
             if packed.codes[header, column] == NUMBER:
                 again = again[packed.numbers[again, column] == packed.numbers[header, column]]
         extras |= dict.fromkeys(again.tolist(), _HEADER)
-    for at in range(len(body) - 1, max(len(body) - _LAST_ROWS, 0), -1):
-        line, row = int(body[at]), packed[int(body[at])]
-        if line in extras:
-            continue
-        if _is_note(row, outline, _is_apart(packed, body[: at + 1])):
+    body = body[~np.isin(body, list(extras))] if extras else body
+    for _ in range(min(_LAST_ROWS, len(body) - 1)):
+        line = int(body[-1])
+        if _is_note(packed[line], outline, _is_apart(packed, body)):
             extras[line] = _NOTE
-        elif _is_total(packed, body[:at], row, outline, labels):
+        elif is_total(packed, body[:-1], line, outline, labels):
             extras[line] = _TOTALS
         else:
             break
+        body = body[:-1]
+    if len(body) and is_total(packed, body[1:], int(body[0]), outline, labels):
+        extras[int(body[0])] = _TOTALS
     return extras
 
 
-def _subtotals(packed: Packed, body: Indexes, outline: Outline, labels: set[str]) -> dict[int, str]:
-    """Rows anywhere whose first columns say "Total", unless that is one category among others."""
-    found: dict[int, str] = {}
-    candidates = [
-        code for code, cell in enumerate(packed.others) if isinstance(cell, str) and _HINT.search(cell)
-    ]
-    for column in range(min(packed.width, 4) if candidates else 0):
-        codes = packed.codes[body, column]
-        for code in np.intersect1d(codes, candidates).tolist():
-            cell = str(packed.others[code])
-            key = label_key(cell)
-            if key in labels or not (_TOTAL.fullmatch(key) or _GROUP_TOTAL.fullmatch(cell.strip())):
-                continue
-            lines = body[codes == code]
-            may_be_label = column not in outline.valued and (key == "total" or not _TOTAL.fullmatch(key))
-            if not may_be_label or all(_adds_up(packed, body[body < line], line) for line in lines[:3]):
-                found |= dict.fromkeys(lines.tolist(), _TOTALS)
-    return found
+def _other_table(packed: Packed, body: Indexes, outline: Outline) -> Indexes:
+    """The rows from where, after an empty row and perhaps a title, a header of other names follows."""
+    known = set(map(name_key, outline.top[int(np.searchsorted(outline.lines, body[0])) - 1]))
+    known |= {name_key(cell) for row in outline.top[:3] if outline.is_wordy(row) for cell in row}
+    for at in (np.flatnonzero(np.diff(body) > 1)[:_GAPS_JUDGED] + 1).tolist():
+        rows = [packed[line] for line in body[at : at + 4].tolist()]
+        while rows and sum(not is_empty(cell) for cell in rows[0]) == 1 and outline.is_title(rows[0]):
+            rows.pop(0)
+        if at > 1 and len(rows) > 1 and outline.is_wordy(rows[0]) and not any(map(is_value, rows[0])):
+            names = [name_key(cell) for cell in rows[0] if is_word(cell)]
+            if len(set(names) - known) >= max(len(names) / 2, 1) and any(map(is_value, rows[1])):
+                return body[at:]
+    return body[:0]
 
 
-def _adds_up(packed: Packed, above: Indexes, line: int) -> bool:
-    """Whether the row's numbers are the sums of some run of rows just above it."""
-    columns = np.flatnonzero(packed.codes[line] == NUMBER)[:8]
-    sums = np.nancumsum(packed.numbers[np.ix_(above[::-1], columns)], axis=0)[1:]
-    matches = np.isclose(sums, packed.numbers[line, columns], rtol=1e-6, atol=0) & (sums != 0)
-    return bool(len(columns)) and bool((2 * matches.sum(axis=1) > len(columns)).any())
+def _zeros(packed: Packed, body: Indexes) -> Indexes:
+    """Formulas that were filled down past the data give rows of nothing but zeros."""
+    if np.nan_to_num(packed.numbers[body[-1]]).any() or (packed.codes[body[-1]] == NUMBER).sum() < 3:
+        return body[:0]
+    is_zero = np.ones(len(body), np.bool_)
+    for column in range(packed.width):
+        is_zero &= (packed.numbers[body, column] == 0) | (packed.codes[body, column] == EMPTY)
+    count = int(is_zero.sum())
+    return body[is_zero] if 3 <= count < len(body) and is_zero[-count:].all() else body[:0]
 
 
 def _is_apart(packed: Packed, lines: Indexes) -> bool:
@@ -91,7 +90,7 @@ def _is_apart(packed: Packed, lines: Indexes) -> bool:
 
 def _is_note(row: Sequence[Cell], outline: Outline, apart: bool) -> bool:
     cells = [cell for cell in row if not is_empty(cell)]
-    if is_remark(row) and (len(cells) < outline.width or len(cells) == 1):
+    if is_remark(row) and (apart or len(cells) < outline.width or not any(map(is_value, cells))):
         return True
     if not cells or not all(map(is_word, cells)) or not outline.is_narrow(row):
         return False
@@ -99,24 +98,3 @@ def _is_note(row: Sequence[Cell], outline: Outline, apart: bool) -> bool:
     return apart or (
         len(cells) == 1 and is_first and " " in (text := cell_text(cells[0])) and len(text) > _LONG_NOTE
     )
-
-
-def _is_total(
-    packed: Packed, above: Indexes, row: Sequence[Cell], outline: Outline, labels: set[str]
-) -> bool:
-    words = [column for column, cell in enumerate(row) if is_word(cell)]
-    if words:
-        column, key = words[0], label_key(row[words[0]])
-        if key in labels or len(above) < 2 or not (_TOTAL.fullmatch(key) or _SUMMARY.fullmatch(key)):
-            return False
-        earlier = np.unique(packed.codes[above, column]).tolist()
-        is_first = all(map(is_empty, row[:column])) or bool(_TOTAL.fullmatch(key))
-        return is_first and all(packed.others[code] != row[column] for code in earlier)
-    columns = [column for column, cell in enumerate(row) if isinstance(cell, float)]
-    if len(above) < 5 or len(columns) < (1 if outline.is_narrow(row) else 2):
-        return False
-    for column in columns:  # a row of sums with no label
-        numbers = packed.numbers[above, column]
-        if not np.isclose(np.nansum(numbers), row[column], rtol=1e-6, atol=0):  # type: ignore[arg-type]
-            return False
-    return bool(np.count_nonzero(np.nan_to_num(numbers)) > 2)

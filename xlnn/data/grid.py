@@ -15,6 +15,7 @@ class Grid:
     left: int = 0
     marks: frozenset[str] = frozenset()  # the decimal marks that a CSV file may be using
     flaws: Mapping[int, str] = field(default_factory=dict)  # what is wrong with a CSV file's line, by row
+    encoding: str = ""  # a CSV file's code page, if that was guessed
 
     def address(self, row: int, column: int) -> str:
         return Area(self.top + row, self.left + column).address(self.sheet)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from xlnn.data.cells import Cell
 from xlnn.data.outline import Outline, is_value, is_word
 from xlnn.data.reading import Reading
-from xlnn.data.text import cell_text, is_empty, label_key, name_key
+from xlnn.data.text import cell_text, is_empty, label_key, name_key, plain
 
 _MADE_UP = re.compile(r"Column \d+")
+_STUB = re.compile("[甲乙丙丁]|栏 ?次")  # what Chinese tables put there beneath the columns of words
 
 
 class Head(NamedTuple):
@@ -147,13 +148,27 @@ def _head_at(outline: Outline, at: int, is_new: bool) -> Head:
     if body < len(rows) - 1 and not any(map(is_value, rows[body])) and outline.is_wordy(rows[body]):
         below = [cell_text(cell) for cell in rows[body]]
         if any(lower and not upper for upper, lower in zip(names, below, strict=True)):
-            return Head(_joined(names, below), at, body + 1)
+            is_ruled = body < len(rows) - 2 and _is_ruling(outline, rows[body + 1])
+            return Head(_joined(names, below), at, body + 1 + is_ruled)
         body += outline.is_units(rows[body], surely=is_new)
+    body += body < len(rows) - 1 and _is_ruling(outline, rows[body])
     if at and outline.touches(at - 1):
         above = [cell_text(cell) for cell in rows[at - 1]]
         if sum(map(bool, above)) > 1:
             names = _joined(above, names)
     return Head(names, at, body)
+
+
+def _is_ruling(outline: Outline, row: Sequence[Cell]) -> bool:
+    """A line of dashes beneath the header, or the columns' numbers, as official tables have."""
+    texts = [text for cell in row if (text := plain(cell_text(cell)))]
+    if all(set(text) <= set("-=—") for text in texts):
+        return len(texts) > 1 and (len(texts) < len(row) or len(texts[0]) > 2)
+    numbers = [text.strip("()") for text in texts if not _STUB.fullmatch(text)]
+    if len(numbers) < 3 or numbers != [str(number + 1) for number in range(len(numbers))]:
+        return False
+    is_under_words = any(is_value(cell) and at not in outline.valued for at, cell in enumerate(row))
+    return numbers != texts or is_under_words  # a plain 1, 2, 3 may be data
 
 
 def _joined(upper: Sequence[str], lower: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """What kind of values a column holds."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,14 +9,15 @@ import numpy as np
 
 from xlnn.data.cells import Cell, Label
 from xlnn.data.column import Column
-from xlnn.data.dates import read_date
+from xlnn.data.dates import number_as_date, read_date
 from xlnn.data.numerals import is_code, read_number, unit_of
 from xlnn.data.packed import Mask, Numbers
 from xlnn.data.reading import Kind
-from xlnn.data.text import as_label, is_blank, is_error, label_key, truth
+from xlnn.data.text import as_label, is_blank, is_error, is_gap, label_key, truth
 
 FEW = 10  # distinct values, up to which numbers may be classes or categories
 _CELLS_JUDGED = 3000
+_FIRST_DAY, _LAST_DAY = 1800_01_01, 2100_12_31
 
 
 @dataclass
@@ -58,25 +60,18 @@ class Survey:
         step = len(self.others) // _CELLS_JUDGED + 1
         sorts: dict[str, Counter[Cell]] = defaultdict(Counter)
         for cell, count in list(self.others.items())[::step]:
-            sort = (
-                "code"
-                if is_code(cell)
-                else "number"
-                if read_number(cell)
-                else "date"
-                if read_date(cell)
-                else "word"
-            )
-            sorts[sort][cell] = count * step
+            sorts[_sort(cell)][cell] = count * step
         return sorts
 
     @cached_property
     def unit(self) -> str:
-        """The text that follows most of the numbers."""
+        """The text that follows most of the numbers, or some of them if it cannot be a scale such as K."""
         units = Counter(map(unit_of, self.sorts["word"]))
         unit, distinct = units.most_common(1)[0] if units else ("", 0)
         count = sum(n for cell, n in self.sorts["word"].items() if unit_of(cell) == unit)
-        return unit if distinct > FEW and 2 * count > self.filled else ""
+        if len(unit) > 1 or not unit.isascii():
+            count += len(self.numbers) + self.sorts["number"].total()
+        return unit if distinct > FEW and 2 * count > self.filled - self.sorts["gap"].total() else ""
 
     @cached_property
     def kind(self) -> Kind:
@@ -86,11 +81,13 @@ class Survey:
         numbers = len(self.numbers) + self.sorts["number"].total()
         if self.unit:
             return "number"
-        if dates > words and 4 * dates >= numbers:
+        if (dates > words and 4 * dates >= numbers) or (numbers > 4 * words and self._are_spelt_days()):
             return "date"
         if codes > max(1, 0.05 * numbers) and not (self.numbers % 1).any():
             return "category"
         numbers, words = numbers + codes, words + dates
+        if not numbers and self.filled:
+            return "category"
         if words <= max(1, 0.05 * self.filled) and (numbers > words or not words):
             return "number"
         is_measured = len(self.distinct_numbers) + len(self.sorts["number"]) > FEW or (self.numbers % 1).any()
@@ -98,7 +95,8 @@ class Survey:
             is_measured or max(self.sorts["word"].values(), default=1) == 1
         )
         are_remarks = is_measured and len(self.sorts["word"]) <= FEW  # such as "pending" or "<0.01"
-        return "number" if are_strays or (are_remarks and numbers > words) else "category"
+        are_varied = len(self.distinct_numbers) + len(self.sorts["number"]) > max(FEW, numbers / 2)
+        return "number" if are_strays or (are_remarks and (numbers > words or are_varied)) else "category"
 
     @cached_property
     def spellings(self) -> dict[str, Counter[Label]]:
@@ -123,6 +121,15 @@ class Survey:
         numbers = sorted(label for label in labels.values() if isinstance(label, float))
         return (*numbers, *(labels[key] for key in sorted(labels) if not isinstance(labels[key], float)))
 
+    def _are_spelt_days(self) -> bool:
+        """As 20240131 is. Few other numbers of eight digits pass for a day."""
+        if self.numbers[:1].sum() and not _FIRST_DAY <= self.numbers[0] <= _LAST_DAY:
+            return False
+        days = self.whole_numbers
+        if len(days) < 3 or days[0] < _FIRST_DAY or days[-1] > _LAST_DAY:
+            return False
+        return not any(math.isnan(number_as_date(day, False)) for day in days.tolist())
+
     def _is_boolean(self) -> bool:
         if any(truth(cell) is None for cell in self.others) or not np.isin(self.numbers, (0, 1)).all():
             return False
@@ -130,3 +137,11 @@ class Survey:
             sum(count for cell, count in self.others.items() if label_key(cell) not in "01")
             > 0.1 * self.filled
         )
+
+
+def _sort(cell: Cell) -> str:
+    if is_code(cell):
+        return "code"
+    if read_number(cell):
+        return "number"
+    return "date" if read_date(cell) else "gap" if is_gap(cell) else "word"

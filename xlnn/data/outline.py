@@ -10,17 +10,20 @@ from xlnn.data.cells import Cell
 from xlnn.data.dates import read_date
 from xlnn.data.numerals import read_number, unit_of
 from xlnn.data.packed import Indexes, Packed, unpack
-from xlnn.data.text import cell_text, is_blank, is_empty, is_error
+from xlnn.data.text import cell_text, is_blank, is_empty, is_error, is_gap
 
 _ROWS_JUDGED = 100
 _CELLS_JUDGED = 20_000
 _REMARK = re.compile(
-    r"#(?: |$)|\*+ ?\w|```|(?:notes?|sources?|注|备注|说明|(?:数据|资料)?来源|制表人?|单位) ?[:：]",
+    r"#(?: |$)|\*+ ?\w|```|\x1a|\(\d+ rows?\b|共 ?\d+ ?[条行]|(?:printed|exported|generated) (?:on|at|by)\b"
+    r"|(?:notes?|sources?|注|备注|说明|\w{0,2}来源|单位|大写"
+    r"|(?:制表|填表|填报|审核|负责|导出|打印)\w{0,2}) ?[:：]",
     re.IGNORECASE,
 )
 _UNIT = re.compile(
     r"[(\[（].*[)\]）]|\D{1,4}/\D{1,4}[23]?|[°º].?|[%‰$€£¥℃]|[kcmµμnM]?(?:g|m|s|L|l|Pa|N|W|Wh|V|A|J|Hz)[23²³]?"
-    r"|h|t|K|min|days?|years?|lbs?|ft|in|psi|bar|rpm|ppm|USD|EUR|GBP|CNY|[万亿]?元|[个件人天岁吨米克]|千克|公斤|平方米"
+    r"|h|t|K|min|days?|years?|lbs?|ft|in|psi|bar|rpm|ppm|USD|EUR|GBP|CNY|-+"
+    r"|[万亿]?(?:元|美元|[个件人天岁吨米克间台辆次户年分]|千克|公斤|公里|[平立]方米|小时|千瓦时)"
 )
 
 
@@ -29,7 +32,7 @@ def _sort(cell: Cell) -> str | None:
     """ "number", "date", "measure" (a number with a unit) or "word", however it is stored."""
     if isinstance(cell, float | int):
         return "number"
-    if is_blank(cell) or is_error(cell):
+    if is_blank(cell) or is_gap(cell) or is_error(cell):
         return None
     if read_number(cell) or cell_text(cell).lower() in ("true", "false"):
         return "number"
@@ -53,7 +56,7 @@ def is_remark(row: Sequence[Cell]) -> bool:
 class Outline:
     def __init__(self, packed: Packed, lines: Indexes) -> None:
         """`lines` are the rows that are not empty."""
-        self._lines = lines
+        self.lines = lines
         self.height = len(lines)
         first = lines[: min(_ROWS_JUDGED, max(_CELLS_JUDGED // packed.width, 12))]
         self.top: list[list[Cell]] = unpack(packed.numbers[first], packed.codes[first], packed.others)
@@ -82,7 +85,7 @@ class Outline:
 
     def touches(self, row: int) -> bool:
         """Whether the next row follows with no empty row between."""
-        return bool(self._lines[row + 1] == self._lines[row] + 1)
+        return bool(self.lines[row + 1] == self.lines[row] + 1)
 
     def is_narrow(self, row: Sequence[Cell]) -> bool:
         return 2 * _width(row) <= self.width

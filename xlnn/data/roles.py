@@ -1,13 +1,15 @@
 """Which columns are inputs, targets or left out, and how each is read."""
 
 import math
+import re
+from collections import Counter
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from xlnn.data.conversion import AMBIGUOUS, Converted, convert
-from xlnn.data.distractions import CONSTANT, EMPTY, MOST_CATEGORIES, ROW_NUMBERS, why_leave_out
+from xlnn.data.distractions import CONSTANT, EMPTY, MOST_CATEGORIES, ROW_NUMBERS, name_words, why_leave_out
 from xlnn.data.kinds import FEW, Survey
 from xlnn.data.packed import Mask
 from xlnn.data.reading import Kind, Reading, Values
@@ -17,6 +19,7 @@ from xlnn.errors import DataError
 from xlnn.settings import Settings
 
 _KINDS: tuple[Kind, ...] = ("number", "category", "date")
+_DATE_NAME = re.compile(r"(?<!to )\b(?:date|datum|fecha)$|^date\b|日期$")
 _FEWEST_OF_A_WORD = 3  # a rarer word among numbered classes is a slip, not a class
 
 
@@ -52,7 +55,9 @@ class Roles:
     def kind(self, index: int, survey: Survey) -> Kind:
         if index in self._kinds and not (index in self.targets and self.settings.task):
             return self._kinds[index]
-        return self._target_kind(survey) if index in self.targets else survey.kind
+        if index in self.targets:
+            return self._target_kind(survey)
+        return "date" if _are_serials(self.table.headers[index], survey) else survey.kind
 
     def inputs(self, rows: Mask | None = None) -> tuple[list[Reading], dict[int, str]]:
         """Judged by these rows: the inputs, and why each other column is left out."""
@@ -93,9 +98,8 @@ class Roles:
             )
         labels = survey.labels() if kind == "category" else ()
         if labels and index in self.targets and index not in self._kinds and survey.kind == "number":
-            strays = {
-                as_label(cell) for cell, count in survey.sorts["word"].items() if count < _FEWEST_OF_A_WORD
-            }
+            words = survey.sorts["word"] + survey.sorts["gap"]
+            strays = {as_label(cell) for cell, count in words.items() if count < _FEWEST_OF_A_WORD}
             labels = tuple(label for label in labels if label not in strays)
         return Reading(
             name,
@@ -118,12 +122,22 @@ class Roles:
 
     def _why_leave_out(self, index: int, survey: Survey) -> str | None:
         column = self.table.columns[index]
-        if survey.errors > survey.filled:
-            row = next(row for row in range(len(self.table)) if is_error(column.cell(row)))
+        is_number = index not in self._kinds and survey.kind == "number" and not survey.unit
+        words = survey.sorts["word"] if is_number else Counter()
+        if 2 * (survey.errors + words.total()) > survey.errors + survey.filled:
+            cells = map(column.cell, range(len(self.table)))
+            row = next(row for row, cell in enumerate(cells) if is_error(cell) or cell in words)
             return f"most of its cells are unusable: {column.address(row)} holds {show(column.cell(row))}"
         if self._kinds.get(index) == "category" and 1 < survey.distinct < survey.filled:
             return None
         return why_leave_out(column.name, survey, self.kind(index, survey), len(self.table))
+
+
+def _are_serials(name: str, survey: Survey) -> bool:
+    """Dates that lost their format, from 1927 to 2119, under a header that says so."""
+    if not _DATE_NAME.search(name_words(name)) or survey.kind != "number" or not len(survey.numbers):
+        return False
+    return bool(survey.numbers.min() >= 10_000 and survey.numbers.max() <= 80_000)
 
 
 def _are_classes(survey: Survey) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from xlnn.data.cells import Area, Cell, column_index, column_letter
 from xlnn.data.column import Column, Place
 from xlnn.data.grid import Grid
+from xlnn.data.group_labels import carried_down
 from xlnn.data.headers import unique_names
 from xlnn.data.layout import Layout, find_layout
 from xlnn.data.packed import EMPTY, Indexes
@@ -39,6 +40,7 @@ class Table:
     marks: frozenset[str] = frozenset()  # the decimal marks that its file may be using
     flaws: Mapping[int, str] = field(default_factory=dict)  # rows that cannot be trusted, and why
     targets: tuple[int, ...] = ()  # columns that came from a range of targets
+    encoding: str = ""  # a CSV file's code page, if that was guessed
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -90,11 +92,15 @@ class Table:
                 f"{len(self.columns)}, "
                 "or set header to yes."
             )
+        is_telling = len(missing.encode(errors="replace")) > 3 or len(missing) > 2
+        foreign = {letter for letter in missing if not letter.isascii()}
+        is_garbled = self.encoding and foreign and foreign.isdisjoint("".join(self.headers))
+        garbled = f" If that looks garbled, set encoding: {self.encoding} was a guess." if is_garbled else ""
         if close := difflib.get_close_matches(missing, self.headers, 1) or [
-            header for header in self.headers if len(missing) > 2 and name_key(missing) in name_key(header)
+            header for header in self.headers if is_telling and name_key(missing) in name_key(header)
         ]:
-            return f'Did you mean "{close[0]}"?'
-        return f"Its columns are {listed(self.headers, _NAMES_LISTED)}."
+            return f'Did you mean "{close[0]}"?{garbled}'
+        return f"Its columns are {listed(self.headers, _NAMES_LISTED)}.{garbled}"
 
     @cached_property
     def _by_name(self) -> tuple[dict[str, int], dict[str, int]]:
@@ -131,6 +137,12 @@ def read_table(
         )
         for name, at in zip(names, layout.columns, strict=True)
     )
+    carried = carried_down(columns) if layout.names else {}
+    columns = tuple(carried.get(at, column) for at, column in enumerate(columns))
+    notes = [
+        f'"{names[at]}" names each group of rows once, as merged cells do, so its labels were carried down.'
+        for at in carried
+    ]
     flawed = np.flatnonzero(np.isin(lines, list(grid.flaws))) if grid.flaws and not transposed else ()
     return Table(
         columns,
@@ -139,9 +151,10 @@ def read_table(
         grid.sheet,
         _area(grid, layout, transposed),
         settings,
-        _notes(layout, first, across, transposed),
+        (*_notes(layout, first, across, transposed), *notes),
         grid.marks,
         {int(row): grid.flaws[lines[row]] for row in flawed},
+        encoding=grid.encoding,
     )
 
 
@@ -194,7 +207,6 @@ def _notes(layout: Layout, first: int, across: int, transposed: bool) -> tuple[s
         )
         notes.append(f"{subject} left out: {what}.")
     notes += [
-        f"{other} {name(across + at, transposed)} was left out: notes beside the table."
-        for at in layout.asides
+        f"{other} {name(across + at, transposed)} was left out: beside the table." for at in layout.asides
     ]
     return tuple(notes)

@@ -11,7 +11,12 @@ TRUE_WORDS = ("true", "yes", "y", "是")
 FALSE_WORDS = ("false", "no", "n", "否")
 _BLANKS = frozenset(BLANK_WORDS)
 _TRUTHS = dict.fromkeys((*TRUE_WORDS, "1"), 1.0) | dict.fromkeys((*FALSE_WORDS, "0"), 0.0)
-_ERROR = re.compile(r"#(?:N/A|NAME\?|GETTING_DATA|(?:DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC)!)")
+_GAP = re.compile(
+    r"\.+|-+|\\n|<na>|n\.?[ad]\.?|nat|nil|none|missing|unknown|暂?无(?:数据)?|無|缺[失测考]?|未[知测填]|不详|空"
+)
+# In any of Excel's languages, as LibreOffice numbers them, and as a narrow column shows a number.
+_ERROR = re.compile(r"#(?:N/[AD]|NV|GETTING_DATA|[¡¿]?[A-ZÀ-ÝА-Я][A-ZÀ-ÝА-Я/0]{2,}[!?]|#{3,})|Err:[0-9]{3}")
+_RAISED = re.compile(r"(?<=\d)(?=[¹²³⁰⁴-⁹⁻¼-¾⅐-⅞])")  # 10² must not become 102
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _TYPESET = str.maketrans("‘’“”–−", "''\"\"--", "\u200b\u200e\u200f\ufeff")  # and invisible marks
 _LONGEST_SHOWN = 40
@@ -20,7 +25,7 @@ _LONGEST_SHOWN = 40
 def plain(text: str) -> str:
     """Without padding, and with full-width, decomposed and typeset characters in their usual forms."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_TYPESET)
+        text = unicodedata.normalize("NFKC", _RAISED.sub("^", text)).translate(_TYPESET)
     return text.strip().rstrip("\0")
 
 
@@ -36,10 +41,15 @@ def is_blank(cell: Cell) -> bool:
     return text.lower() in _BLANKS and text != "Na"  # sodium
 
 
+def is_gap(cell: Cell) -> bool:
+    """A word that means a blank among numbers or dates, but may be a label among labels."""
+    return isinstance(cell, str) and bool(_GAP.fullmatch(plain(cell).lower()))
+
+
 def is_error(cell: Cell) -> bool:
     """A CSV file holds an error as its text."""
     if isinstance(cell, str):
-        return "#" in cell and bool(_ERROR.fullmatch(cell.strip()))
+        return ("#" in cell or ":" in cell) and bool(_ERROR.fullmatch(cell.strip()))
     return isinstance(cell, CellError)
 
 
