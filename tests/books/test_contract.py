@@ -179,6 +179,7 @@ def test_names_that_a_sheet_no_longer_has_are_dropped(host):
         lambda host: host.enter("Model", A9="=1+1"),
         lambda host: host.enter("Model", B2="in a gap"),
         lambda host: host.enter("Model", A3=None, A4="as many cells as before"),
+        lambda host: host.enter("Model", A3=None, B2="in a gap, with as many cells as before"),
         lambda host: host.add_note("Model", "A3"),
         lambda host: host.protect("Model"),
     ],
@@ -221,7 +222,7 @@ def test_a_form_may_be_filled_in_but_not_added_to(host):
     host.book.put([form])
     host.enter("Setup", B1=5)
     assert host.book.put([form]) == ["Setup"]
-    host.enter("Setup", B2="remember this")
+    host.enter("Setup", A1=None, B2="remember this")
     assert host.book.put([form]) == ["Setup (2)"]
 
 

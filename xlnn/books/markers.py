@@ -3,31 +3,51 @@
 Excel and LibreOffice keep them true when a sheet is renamed or rows are inserted.
 
     xlnn_sheet__<key>   the area that xlnn wrote
-    xlnn_count__<key>   how many filled cells and charts it put there
+    xlnn_shape__<key>   how many charts it put there, and a digest of which cells it filled
     xlnn_name__<name>   the area of the sheet that this defined name came with
 """
 
+import hashlib
 import re
+from collections.abc import Sequence
+
+import numpy as np
 
 from xlnn.books.change import Change
-from xlnn.sheets.sheet import Formula, Sheet
+from xlnn.data.packed import Mask
+from xlnn.sheets.sheet import Formula, Sheet, Value
 
-SHEET, COUNT, NAME = "xlnn_sheet__", "xlnn_count__", "xlnn_name__"
+SHEET, SHAPE, NAME = "xlnn_sheet__", "xlnn_shape__", "xlnn_name__"
 
 
-def _count(sheet: Sheet) -> int:
-    """The charts, and the cells that will be found filled."""
-    rows = sheet.values()
-    arrays = [value.array for row in rows for value in row if type(value) is Formula and value.array]
+def digest(filled: Mask, down: int = 0, across: int = 0) -> str:
+    """Of which cells are filled. `down` and `across` place the mask within the area that xlnn wrote."""
+    rows, columns = np.nonzero(filled)
+    places = ((rows + down) << 16) + columns + across
+    return hashlib.sha256(places.astype("<i8").tobytes()).hexdigest()[:16]
+
+
+def read_shape(text: str) -> tuple[int, str] | None:
+    """The count of charts and the digest."""
+    match = re.fullmatch(r'="([0-9]{1,6}) ([0-9a-f]+)"', text)
+    return (int(match[1]), match[2]) if match else None
+
+
+def _filled(sheet: Sheet) -> Mask:
+    """The cells that will be found filled."""
+    filled, arrays = np.zeros((sheet.area.rows, sheet.area.columns), np.bool_), []
+    for block in sheet.blocks:
+        for at, row in enumerate(block.rows, block.top):
+            filled[at, block.left : block.left + len(row)] = _are_filled(row)
+            if Formula in map(type, row):
+                arrays += [value.array for value in row if type(value) is Formula and value.array]
     for area in arrays:
-        for row in rows[area.top : area.top + area.rows]:
-            row[area.left : area.left + area.columns] = [True] * area.columns
-    filled = sum(
-        type(value) is Formula or (value is not None and value != "" and value == value)  # NaN is not itself
-        for row in rows
-        for value in row
-    )
-    return filled + sum(bool(chart.plots) for chart in sheet.charts)
+        filled[area.top : area.top + area.rows, area.left : area.left + area.columns] = True
+    return filled
+
+
+def _are_filled(row: Sequence[Value]) -> list[bool]:
+    return [value is not None and value != "" and value == value for value in row]  # NaN is not itself
 
 
 def mark(change: Change, title: str, sheet: Sheet) -> None:
@@ -36,7 +56,8 @@ def mark(change: Change, title: str, sheet: Sheet) -> None:
     whole = "=" + sheet.area.address(title, fixed=True)
     if sheet.key:
         change.markers[SHEET + spelt(sheet.key)] = whole
-        change.markers[COUNT + spelt(sheet.key)] = f"={_count(sheet)}"
+        charts = sum(bool(chart.plots) for chart in sheet.charts)
+        change.markers[SHAPE + spelt(sheet.key)] = f'="{charts} {digest(_filled(sheet))}"'
     for name, target in sheet.names.items():
         change.names[name] = target.text if isinstance(target, Formula) else "=" + target.address(title, True)
         change.markers[NAME + name] = whole

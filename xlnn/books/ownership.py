@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from xlnn.books.change import Change
-from xlnn.books.markers import COUNT, NAME, SHEET, key_of, mark, spelt
+from xlnn.books.markers import NAME, SHAPE, SHEET, digest, key_of, mark, read_shape, spelt
 from xlnn.books.naming import MOST_NAME, free_title, is_valid_name
 from xlnn.books.references import parse_address
 from xlnn.data.cells import MOST_COLUMNS, MOST_ROWS, Area
 from xlnn.data.grid import Grid
+from xlnn.data.packed import EMPTY
 from xlnn.errors import BookError
 from xlnn.sheets.model_format import MAGIC, NAME_PREFIX, sheet_key
 from xlnn.sheets.sheet import Sheet
@@ -20,7 +21,7 @@ class _Claim:
     key: str
     title: str
     area: Area
-    count: float | None  # None for a model sheet that came without its markers
+    shape: tuple[int, str] | None  # as `read_shape` gives it; None for a model sheet that came alone
 
 
 class OwningBook(ABC):
@@ -68,7 +69,7 @@ class OwningBook(ABC):
 
     def names(self) -> dict[str, str]:
         return {
-            name: text for name, text in self._defined().items() if not name.startswith((SHEET, COUNT, NAME))
+            name: text for name, text in self._defined().items() if not name.startswith((SHEET, SHAPE, NAME))
         }
 
     def own_sheets(self) -> dict[str, str]:
@@ -112,7 +113,7 @@ class OwningBook(ABC):
         own_names = self._own_names(defined, claims)
         change = Change()
         for key in keys:
-            change.markers.update(dict.fromkeys([SHEET + spelt(key), COUNT + spelt(key)]))
+            change.markers.update(dict.fromkeys([SHEET + spelt(key), SHAPE + spelt(key)]))
             if claim := claims.pop(key.lower(), None):
                 _release(change, claim, own_names)
                 if self._has_additions(claim):
@@ -132,15 +133,13 @@ class OwningBook(ABC):
         """By key in lower case, since Excel compares names without case."""
         claims: dict[str, _Claim] = {}
         for name, title, area in self._areas(defined, SHEET):
-            count = defined.get(COUNT + name, "").lstrip("=")
-            claims[key_of(name).lower()] = _Claim(
-                key_of(name), title, area, int(count) if count.isdigit() else None
-            )
+            shape = read_shape(defined.get(SHAPE + name, "")) or (0, "")
+            claims[key_of(name).lower()] = _Claim(key_of(name), title, area, shape)
         for name, title, area in self._areas(defined, NAME_PREFIX):
             key = sheet_key("model", name)
             if key.lower() not in claims and self._starts_a_model(title, area):
                 alone = (area.top, area.left) == (0, 0) and all(c.title != title for c in claims.values())
-                claims[key.lower()] = _Claim(key, title, area, None if alone else 0)
+                claims[key.lower()] = _Claim(key, title, area, None if alone else (0, ""))
         return claims
 
     def _areas(self, defined: Mapping[str, str], prefix: str) -> Iterator[tuple[str, str, Area]]:
@@ -190,17 +189,19 @@ class OwningBook(ABC):
                 )
 
     def _has_additions(self, claim: _Claim, new: Sheet | None = None) -> bool:
-        """Whether the user has put anything of their own on the sheet."""
-        filled, objects = self._filled(claim.title, None), self._objects(claim.title)
-        if filled > self._filled(claim.title, claim.area):
+        """Whether the user may have put anything of their own on the sheet. Other values are only edits."""
+        charts, written = claim.shape or (0, None)
+        if self._objects(claim.title) > charts:
             return True
-        if claim.count is None:
-            return objects > 0
-        if filled + objects <= claim.count:
+        if self._filled(claim.title, None) > self._filled(claim.title, claim.area):
+            return True
+        if written is None:
             return False
-        return not (
-            new and new.form and objects <= len(new.charts) and _covers(new, self._sheet(claim.title))
-        )
+        grid = self._sheet(claim.title)
+        filled = grid.packed().codes != EMPTY
+        if digest(filled, grid.top - claim.area.top, grid.left - claim.area.left) == written:
+            return False
+        return not (new and new.form and _covers(new, grid))
 
 
 def _covers(sheet: Sheet, grid: Grid) -> bool:
@@ -234,4 +235,4 @@ def _check_size(sheet: Sheet) -> None:
 
 
 def _left(claim: _Claim) -> str:
-    return f'"{claim.title}" is protected or holds additions of your own, so it was left as it is.'
+    return f'"{claim.title}" is protected or holds additions or deletions of yours, so it was left as it is.'
