@@ -92,6 +92,7 @@ def _predict(options: Options) -> None:
         return _run_forecast(source, options.data, out, settings, model)
     target = output_book(out, source, settings) if out else None
     answers = predict(model, source, settings, target)
+    say(*source.notes)
     if target:
         say(*_saved(target, ["the predictions"], target.save(out)))
     if answers.bad:

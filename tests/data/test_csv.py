@@ -86,6 +86,10 @@ def test_quoted_decimal_commas_put_another_columns_thousands_in_doubt():
         csv_dataset('a,y\n"1,234","0,5"\n"2,345","1,5"\n', "y")
 
 
+def test_lines_may_be_longer_than_the_csv_modules_longest_cell():
+    assert csv_grid(csv_text([[1 / 3] * 8000] * 2)).rows[1] == [1 / 3] * 8000
+
+
 def test_only_plain_numbers_become_numbers():
     texts = ["007", "+86", "1_000", "nan", "110101199003071234", "=1+1", "a\nb", "1e999"]
     assert csv_grid(csv_text([[*texts, "-1.5", "1e3", "0", ""]])).rows[0] == [*texts, -1.5, 1000, 0, None]

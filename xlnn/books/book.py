@@ -9,7 +9,7 @@ from xlnn.sheets.sheet import Sheet
 
 class Book(Protocol):
     longest_array: int  # characters in an array formula
-    notes: list[str]  # what the user should be told about the changes so far
+    notes: list[str]  # what the user should be told about what was read and changed so far
 
     @property
     def name(self) -> str:

@@ -110,7 +110,10 @@ def _separator(head: Sequence[str]) -> str:
         return ";"  # one column, perhaps with decimal commas
 
     def regular_lines(separator: str) -> float:
-        widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+        try:
+            widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+        except csv.Error:  # under the wrong separator, a wide line is one overlong cell
+            return 0
         return max((count for width, count in widths.items() if width > 1), default=0) / max(
             widths.total(), 1
         )

@@ -12,6 +12,7 @@ from xlnn.sheets.predictions import prediction_sheet
 def predict(model: Model, source: Book, settings: Settings, target: Book | None = None) -> Answers:
     """Answer the rows in `source`, and add them to `target` as a new sheet if one is given."""
     table = find_table(source, settings, readings=model.readings)
+    source.notes += table.notes
     answers = answer(model, table)
     if answers.bad and len(answers.bad) == len(table):
         raise DataError(answers.bad[0])
