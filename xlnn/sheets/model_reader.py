@@ -232,6 +232,10 @@ def _column(rows: dict[str, Row], items: Sequence[Row], periods: Sequence[Row], 
         targets_before=rows["targets before"].integer(at),
         unit=rows["unit"].text(at),
     )
+    if 0 < reading.width <= reading.position:
+        rows["position"].fail(at, f"a place among the {reading.width} columns of its table")
+    if reading.targets_before > reading.position:
+        rows["targets before"].fail(at, "a number below its position")
     if reading.kind == "category":
         return Prepared(replace(reading, labels=tuple(row.label(at) for row in items)))
     constants: dict[str, Any] = {key: rows[key].number(at) for key in CONSTANTS}
