@@ -2,7 +2,7 @@
 
 They run from the built add-in's VBA in the tests' stand-in for Excel. Times are the processor time of xlnn's
 own Python. They leave out what only Excel can show: its own work, and COM's. Calls are those that Python
-makes to Excel; each is a round trip between processes.
+makes to Excel; each is a round trip between processes. Examples is left out: it is `xlnn demo`.
 
     python -m benchmarks.excel
 """
@@ -25,6 +25,7 @@ from tests.addin.stand_in.excel import YES
 from tests.addin.stand_in.installation import install, worker_in_process
 from tests.addin.stand_in.loaded import LoadedExcel
 from tests.addin.stand_in.server import call_udf
+from tests.toolbox.files import convolutional
 from xlnn.data.cells import Area
 from xlnn.engine import warm_up
 
@@ -68,14 +69,14 @@ def measure(excel, rows, inputs=INPUTS, new="New network", **settings):
         yield
         figures[name] = (excel.python_seconds - seconds, excel.python_calls - calls)
 
-    def press(button, *answers, on=sheet["B2"]):
+    def press(button, *answers, on=sheet["B2"], says=0):
         on.sheet.activate()
         on.select()
         excel.messages.clear()
         with timed(button):
             excel.press(button, *answers)
             excel.wait()
-        assert len(excel.messages) == len(answers), excel.messages
+        assert len(excel.messages) == len(answers) + says, excel.messages
 
     def enter(formula, at):
         with timed(formula.partition("(")[0]):
@@ -96,10 +97,20 @@ def measure(excel, rows, inputs=INPUTS, new="New network", **settings):
     enter("NN_WHY(B1#)", "Q1")
     enter(f'NN_FORECAST("", Data!A2:A{rows + 1}, 12)', "R1")
     enter("NN_WEIGHTS(BA1#, 1)", "W1")
-    for button in ("Predict", "Publish", "Help"):
+    for button in ("Predict", "Publish", "Calculator with these rows", "Calculator and LAMBDA", "Help"):
         press(button)
-    press("Save", "saved", on=formulas["GA1"])
-    press("Delete", "saved", YES)
+    for button in ("Stop", "Results", "Why", "Relink"):
+        press(button, on=formulas["B1"], says=1)
+    with tempfile.TemporaryDirectory() as folder:
+        press("Share copy", str(Path(folder, f"copy of {rows}.xlsx")))
+        Path(folder, "old.cnn").write_bytes(convolutional().bytes())
+        press("Import", str(Path(folder, "old.cnn")))
+    for button, shape, layers in [("Trace sheet", 2, "dense 2 tanh"), ("Drawing sheet", "8x8", "conv 2 3x3")]:
+        corner = sheet.book.sheets.add()["A1"]
+        excel.enter(corner, f'=NN_BUILD("{shape}", "{layers}, dense 1")')
+        press("Save", "saved", on=corner)
+        press(button, "saved")
+        press("Delete", "saved", YES)
     press("Forecast", "input 1", "12")
     return figures
 

@@ -49,6 +49,7 @@ def test_excel_stays_usable_and_stop_keeps_the_best_weights(excel, houses, worke
     excel.wait()
     model = load_model(LiveBook(houses.book))
     assert model.predict([HOUSES[1][:2]]) == pytest.approx(HOUSES[1][2], rel=0.05)
+    assert excel.app.books.active == other  # the user goes on where they were
     assert len(other.sheets) == 1 and excel.application.status_bar is False
     assert excel.messages == [] and workers[0].wait() == 0
     assert {path.suffix for path in jobs.folder().iterdir()} <= {"", ".txt"}  # no copy of the data stays
@@ -79,9 +80,16 @@ class TestUndeliveredResults:
         excel.press("Train")
         return tmp_path / "房 a=b.xlsx"
 
-    def test_are_offered_when_the_workbook_is_next_opened(self, excel, addin, path):
-        excel.vba.run("ThisWorkbook.Workbook_BeforeClose", [False])
-        assert excel.timers == []
+    def test_wait_while_no_workbook_is_active(self, excel, houses, path):
+        houses.book.close()
+        commands = len(excel.commands)
+        excel.tick()
+        assert len(excel.timers) == 1 and len(excel.commands) == commands
+        book = excel.open(path)
+        excel.wait(YES)
+        assert len(excel.messages) == 1 and model_names(LiveBook(book)) == ["price"]
+
+    def test_are_offered_when_the_workbook_is_next_opened(self, addin, path):
         for answer, models in [(CANCEL, []), (YES, ["price"])]:
             later = LoadedExcel(addin)
             book = later.open(path)

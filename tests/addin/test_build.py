@@ -31,7 +31,7 @@ SCHEMA = {
     "customUI": (set(), {"ribbon"}),
     "ribbon": (set(), {"tabs"}),
     "tabs": (set(), {"tab"}),
-    "tab": ({"id", "label", "keytip"}, {"group"}),
+    "tab": ({"id", "label"}, {"group"}),
     "group": ({"id", "label"}, {"button", "splitButton"}),
     "splitButton": ({"id", "size"}, {"button", "menu"}),
     "menu": ({"id"}, {"button"}),

@@ -43,7 +43,7 @@ def test_new_network_finds_the_table_around_the_selection(excel):
     excel.press("New network")
     settings = load_setup(LiveBook(sheet.book))
     assert (settings.range, settings.target, settings.input) == (
-        "'My data'!C4:E44",
+        "'My data'!C:E",
         ("price",),
         ("面积", "age"),
     )
@@ -51,6 +51,26 @@ def test_new_network_finds_the_table_around_the_selection(excel):
     select(sheet, "K1")
     excel.press("New network")
     assert excel.messages == ["Select a cell in your data first."]
+
+
+def test_training_takes_in_new_rows_unless_something_else_lies_below_the_table(excel, houses):
+    setup = set_up(excel, epochs=1, test=0, validation=0)
+    houses["A42"].value = HOUSES[1:3]
+    excel.press("Train")
+    excel.wait()
+    assert load_model(LiveBook(houses.book)).samples_trained == 42
+    setup.delete()
+    houses["B50"].value = "another table"
+    select(houses, "A1")
+    excel.press("New network")
+    assert load_setup(LiveBook(houses.book)).range == "Houses!A1:C43"
+
+
+def test_a_protected_sheet_can_be_read(excel, saved):
+    saved.api.Protect()
+    select(saved, "B3")
+    excel.press("Predict")
+    assert saved.book.sheets["Predictions line"]["A2"].value == pytest.approx(HOUSES[1][2], rel=1e-3)
 
 
 def test_presets_fill_in_the_setup(excel, houses):
@@ -113,6 +133,15 @@ def test_predict_writes_beside_the_selected_rows_and_over_nothing(excel, saved):
     expected = [None, *(pytest.approx(row[2], rel=1e-3) for row in HOUSES[2:5]), None]
     assert saved["H2:H6"].value == expected
     assert saved["A1:C41"].value == HOUSES
+
+
+def test_predict_asks_for_rows_when_none_are_selected(excel, saved):
+    excel.press("Predict")  # the model's sheet is showing
+    for address in ("A1:C1", "A45:B47"):
+        select(saved, address)
+        excel.press("Predict")
+    assert "xlnn's own sheets" in excel.messages[0]
+    assert excel.messages[1:] == ["Select the rows to predict, or one cell of their table."] * 2
 
 
 def test_predict_takes_rows_with_no_header(excel, saved):

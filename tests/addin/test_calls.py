@@ -1,9 +1,26 @@
 from benchmarks.excel import measure
+from tests.addin.samples import train
 from xlnn_udfs.functions import FUNCTIONS
+from xlnn_workbook.help_sheet import button_tips
 
 
 def test_calls_to_excel_do_not_grow_with_the_rows(excel, quick_worker):
     small, large = (measure(excel, rows, inputs=2, new="Small", epochs=5) for rows in (100, 400))
     for name, (_, calls) in large.items():
         assert calls <= small[name][1], name
+    assert set(large) - {"Small", *FUNCTIONS} == set(dict(button_tips())) - {"New network", "Examples"}
     assert {large[name][1] for name in FUNCTIONS} == {0}
+
+
+def test_a_button_lists_the_workbooks_names_once(excel, houses, quick_worker):
+    def calls():
+        before = excel.python_calls
+        houses.activate()
+        excel.press("Predict")
+        return excel.python_calls - before
+
+    train(excel, epochs=1)
+    few = calls()
+    for number in range(100):
+        houses.book.names.add(f"other_{number}", "=1")
+    assert calls() - few < 100 * 5

@@ -4,6 +4,8 @@ import datetime as dt
 
 import numpy as np
 import pytest
+from pyopenvba.apps.excel import Range
+from pyopenvba.interpreter import EMPTY
 
 from tests.addin.samples import FRUIT, HOUSES, LABELS, LINE, SALES, find, price, write
 from tests.addin.stand_in.loaded import VALUE_ERROR
@@ -125,6 +127,13 @@ def test_targets_may_lie_apart(excel, line):
     assert column(excel.enter(line["G2"], "=NN_PREDICT(AZ1#, A2:B41)")) == pytest.approx(PRICES, rel=1e-3)
 
 
+@pytest.mark.parametrize("ranges", ["A50:AO52, A52:AO52", "A50:AO51, A52:AO52", 'A50:AO52, "price"'])
+def test_samples_may_lie_in_columns(excel, houses, ranges):
+    houses["A50"].options(transpose=True).value = HOUSES
+    excel.enter(houses["BA1"], f'=NN_TRAIN({ranges}, "none", {{"optimizer","lm";"samples","columns"}})')
+    assert column(excel.enter(houses["G2"], "=NN_PREDICT(BA1#, A2:B41)")) == pytest.approx(PRICES, rel=1e-3)
+
+
 def test_one_image_may_be_a_grid_with_empty_cells(excel, houses):
     layers = "conv 2 2x2 relu, dense 1"
     image = np.arange(12.0).reshape(3, 4) % 5
@@ -183,6 +192,18 @@ def test_unchanged_inputs_never_train_again(excel, line, monkeypatch):
     assert excel.shown(line["Z1"]) != first
 
 
+def test_python_is_not_called_until_a_column_of_formulas_is_calculated(excel, houses, monkeypatch):
+    houses["B41"].value = "=20+1"
+    value2 = Range._vba_members["value2"]
+    with monkeypatch.context() as waiting:
+        read = value2.getter
+        waiting.setattr(value2, "getter", lambda cell: EMPTY if cell.Address() == "$B$41" else read(cell))
+        excel.enter(houses["Z1"], f'=NN_TRAIN(A:C, "price", {LINE})')
+    assert excel.requests == []
+    houses["Z1"].api.Calculate()
+    assert excel.shown(houses["Z1"])[0][0] == "xlnn model"
+
+
 def test_training_again_gives_the_same_cells(excel, classifier, home):
     first = excel.shown(classifier["Z1"])
     for kept in (home / ".xlnn" / "xlnn-results").iterdir():
@@ -198,6 +219,8 @@ def test_mistakes_are_errors_with_reasons(excel, line):
         '=NN_TRAIN(A1:C41, "price", , {"max-seconds",5})': "differently each time",
         '=NN_TRAIN(A1:C41, "price", , {"search","yes"})': "Train or Forecast button",
         '=NN_TRAIN(A1:C41, "price", "dense 999, dense 999", {"epochs",99999})': "Train or Forecast button",
+        '=NN_TRAIN(A1:C41, "price", , {"horizon",3})': "Use NN_FORECAST",
+        "=NN_TRAIN(A1:B41, C1:C15)": "same length",
         '=NN_BUILD(2, "dense 1000000000")': "limit",
         '=NN_BUILD(E9, "dense 1")': "input_shape is empty",
         "=NN_PREDICT(Z1, A2:B2)": "as in H1#",

@@ -21,7 +21,7 @@ REAL_START_FAILURE = checks.start_failure
 class Registry(dict):
     """winreg, over {key: {name: value}}."""
 
-    HKEY_CURRENT_USER = None
+    HKEY_CURRENT_USER = HKEY_LOCAL_MACHINE = None
 
     def OpenKey(self, _, key):
         if key not in self:
@@ -122,6 +122,9 @@ def test_doctor_names_each_fault(system):
     disabled = {"1A2B": b"\1\0" + r"c:\xlstart\XLNN.xlam".encode("utf-16-le")}
     system.registry[r"Software\Microsoft\Office\16.0\Excel\Resiliency\DisabledItems"] = disabled
     assert "Disabled Items" in problems()
+    rules = r"Software\Policies\Microsoft\Windows Defender\Windows Defender Exploit Guard\ASR\Rules"
+    system.registry[rules] = {"D4F940AB-401B-4EFC-AADC-AD5F3C50688A": "1"}
+    assert "Defender" in problems()
     system.registry[r"Software\Policies\Microsoft\Office\16.0\Common"] = {"vbaoff": 1}
     assert "VBA is switched off" in problems()
     Path(system.prefix, places.DLLS[0]).unlink()

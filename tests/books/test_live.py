@@ -13,7 +13,7 @@ from tests.addin.stand_in.recorded import recorded
 from tests.books.hosts import InExcel
 from tests.books.samples import model, plain, showcase
 from xlnn.books import live
-from xlnn.books.excel import charts, formatting
+from xlnn.books.excel import charts, formatting, native
 from xlnn.books.excel.native import Color, Constant, Native, mac_name
 from xlnn.books.excel.writing import typed_formula
 from xlnn.books.live_cells import cells, mac_cells, needs_exact
@@ -54,6 +54,7 @@ def test_the_look_is_as_described(host):
     middle = recorded(page.api.target, "FormatConditions")[1]["ColorScaleCriteria"][2]
     assert (middle["Type"], middle["Value"]) == (constants.ConditionValueTypes.xlConditionValueNumber, 0)
     assert [name.name for name in host.workbook.names if name.api.Visible] == ["nn_m"]
+    assert host.excel.locales == {"NumberFormat": 1033, "Add": 1033}  # as VBA's calls, in any language
 
 
 def test_charts_are_drawn_once_however_often_the_sheet_is_written(host):
@@ -189,20 +190,22 @@ def test_applescript_values_become_cells():
 def test_members_are_reached_in_applescripts_way_on_mac(monkeypatch):
     appscript, api = Mock(), Mock()
     monkeypatch.setitem(sys.modules, "appscript", appscript)
-    native = Native(Mock(impl=type("Book", (), {"__module__": "xlwings._xlmac"})()))
-    native.set(api, "Tab.Color", Color("#1F3864"))
-    native.call(api, "AddDataValidation", Type=Constant(3, "validate_list"), Formula1="a")
-    native.get(api, "Date1904")
+    mac = Native(Mock(impl=type("Book", (), {"__module__": "xlwings._xlmac"})()))
+    mac.set(api, "Tab.Color", Color("#1F3864"))
+    mac.add_validation(api, Constant(3, "validate_list"), "a")
+    mac.get(api, "Date1904")
     assert api.mock_calls == [
         call.sheet_tab.color.set((31, 56, 100)),
-        call.add_data_validation(type=appscript.k.validate_list, formula1="a"),
+        call.add_data_validation(
+            type=appscript.k.validate_list, operator=appscript.k.operator_between, formula1="a"
+        ),
         call.date_1904.get(),
     ]
 
 
 def test_every_member_used_has_its_word_in_excels_applescript_dictionary(host, monkeypatch):
     used, find, assign = (
-        {"StringValue", "AddDataValidation", "ColorScaleCriterionType"},
+        {"StringValue", "NumberFormat", "AddDataValidation", "ColorScaleCriterionType"},
         Native.find,
         Native.set,
     )
@@ -214,6 +217,9 @@ def test_every_member_used_has_its_word_in_excels_applescript_dictionary(host, m
     assert len(used) > 50
     assert {mac_name(name) for name in used - {"", "Add", "Type"}} - words == set()
     wanted = [
-        value for module in (charts, formatting) for value in vars(module).values() if type(value) is Constant
+        value
+        for module in (charts, formatting, native)
+        for value in vars(module).values()
+        if type(value) is Constant
     ]
     assert {constant.mac for constant in wanted} <= {entry[0] for entry in mac_dict.enums}

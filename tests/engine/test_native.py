@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import struct
 import subprocess
 import sys
 from pathlib import Path
 
+import llvmlite.binding as llvm
 import pytest
 
 import xlnn
@@ -55,6 +57,28 @@ def test_a_change_to_any_module_that_the_compiler_reads_makes_the_cache_stale(in
         path.write_bytes(source + b"\n")
         assert not is_compiled(), path.name
         path.write_bytes(source)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="reads ELF, which Linux and Windows are given")
+def test_the_kernels_call_only_functions_that_every_system_has():
+    code = llvm.ObjectFileRef.from_data(native.object_code(native.cache_file()))
+    sections = {section.name(): section.data() for section in code.sections()}
+    undefined = {
+        sections[b".strtab"][name:].partition(b"\0")[0].decode()
+        for name, section in struct.iter_unpack("<I2xH16x", sections[b".symtab"])
+        if name and not section
+    }
+    assert undefined - {"memcpy", "memmove", "memset", "_fltused", "__chkstk"} == {native.GIVE_WAY}
+
+
+def test_a_missing_symbol_is_an_error_and_not_a_crash():
+    def calling(name):
+        source = f"{native.WITNESS}\ndeclare void @{name}()\n@wanted = global ptr @{name}"
+        return native.target().machine().emit_object(llvm.parse_assembly(source))
+
+    native.link(calling("memset"))
+    with pytest.raises(RuntimeError, match="does not have"):
+        native.link(calling("no_such_function"))
 
 
 @pytest.fixture

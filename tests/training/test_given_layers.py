@@ -132,7 +132,7 @@ def test_an_image_gets_a_cnn_and_one_scale():
 def test_each_channel_of_a_sequence_has_its_own_scale():
     x = np.random.default_rng(0).normal(size=(200, 4, 2)) * [1, 100]
     data = {**{f"x{at}": column for at, column in enumerate(x.reshape(200, 8).T)}, "y": x[:, 0, 1]}
-    run = train(data, shape="4x2", hidden="lstm 8", epochs=60)
+    run = train(data, shape="4x2", hidden="lstm 8", epochs=200)
     assert_allclose([column.spread for column in run.model.preparation.inputs], [1, 100] * 4, rtol=0.1)
     assert held_out_error(run) < 30
 

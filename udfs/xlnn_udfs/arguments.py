@@ -57,16 +57,24 @@ class Argument:
         """Several cells make a list with commas."""
         return as_text(self.values())
 
-    def names_within(self, data: "Argument") -> tuple[str, ...] | None:
-        """The columns of `data` that this names or covers. None if it is a separate range of targets."""
-        ours, theirs = self.grid, data.grid
-        (rows, columns), (height, width) = self.size, data.size
-        inside = (
-            theirs.left <= ours.left <= theirs.left + width - columns and 0 <= ours.top - theirs.top < height
+    def lies_within(self, data: "Argument") -> bool:
+        ours, theirs, (height, width) = self.grid, data.grid, data.size
+        return (
+            bool(ours.sheet)
+            and (ours.sheet, self.book) == (theirs.sheet, data.book)
+            and 0 <= ours.left - theirs.left <= width - self.size[1]
+            and 0 <= ours.top - theirs.top < height
         )
-        if rows > 1 and inside and ours.sheet and (ours.sheet, self.book) == (theirs.sheet, data.book):
-            return tuple(column_letter(ours.left + at) for at in range(columns))
-        if rows > max(2, height // 2):
+
+    def names_within(self, data: "Argument", transposed: bool) -> tuple[str, ...] | None:
+        """The columns of `data` that this names or covers. None if it is a separate range of targets."""
+        length, count = self.size[::-1] if transposed else self.size
+        samples, columns = data.size[::-1] if transposed else data.size
+        if length > 1 and self.lies_within(data):
+            if transposed:
+                return tuple(str(self.grid.top - data.grid.top + at + 1) for at in range(count))
+            return tuple(column_letter(self.grid.left + at) for at in range(count))
+        if length > min(columns, max(2, samples // 2)):  # too long for a list of names
             return None
         return tuple(filter(None, map(as_text, self.values())))
 

@@ -30,9 +30,11 @@ def collect(session: Session) -> None:
         return
     ticket = next(reversed(jobs.tickets()), None)
     if ticket:
-        book = session.find_book(ticket.book) if ticket.book else session.book
-        if book:
-            _hand_over(session, ticket, book)
+        if not ticket.book:
+            _hand_over(session, ticket, session.book)
+        elif book := session.find_book(ticket.book):
+            with session.staying():
+                _hand_over(session, ticket, book)
         else:
             session.say(
                 f"xlnn has finished {ticket.title}, but {_name(ticket)} is no longer open under that name. "

@@ -23,15 +23,14 @@ def predict_beside(session: Session, selection: Selection, model: Model) -> None
     If rows are filtered out, or there is no room, they go on a new sheet.
     """
     table, wanted = _table(session, selection, model)
-    answers = answer(model, table)
-    first = table.columns[0].place.first  # the sheet's row that the table's lines count from
-    rows: dict[int, Sequence[Value]] = {
-        first + line: row
-        for line, row in zip(table.lines.tolist(), answers.rows(), strict=True)
-        if first + line in wanted
-    }
-    if not rows:
+    if not any(row - 1 in wanted for row in table.row_numbers.tolist()):
         raise XlnnError("Select the rows to predict, or one cell of their table.")
+    answers = answer(model, table)
+    rows: dict[int, Sequence[Value]] = {
+        number - 1: row
+        for number, row in zip(table.row_numbers.tolist(), answers.rows(), strict=True)
+        if number - 1 in wanted
+    }
     if table.has_header:
         rows[table.area.top] = answers.headers
     width = len(answers.headers)

@@ -60,11 +60,13 @@ def nn_train(
 ) -> Result:
     """Trains a model and spills it. Excel waits meanwhile, so use the Train button for large jobs."""
     chosen, start = _settings(settings), None
+    if chosen.horizon:
+        raise SettingError("horizon is a setting of forecasts. Use NN_FORECAST.")
     if network and (is_handle(network) or is_model(network.grid)):
         start = model_of(network)
     elif network and network.text():
         chosen = replace(chosen, hidden=read_layers(network.grid))
-    names = target.names_within(data)
+    names = target.names_within(data, chosen.samples == "columns")
     if names is not None:
         chosen = replace(chosen, target=names)
     table = read_table(data.grid, chosen, targets=target.grid if names is None else None)

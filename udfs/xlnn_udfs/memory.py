@@ -20,8 +20,12 @@ def folder() -> Path:
 
 
 def remembered(name: str, arguments: Sequence[Argument | None], compute: Callable[..., Result]) -> Result:
-    # A column's letter means something only beside the range's place.
-    inputs = [item and (item.digest, item.grid.left) for item in arguments]
+    # Place matters too: a letter names a column, and a range inside the first one names some of its columns.
+    first = next(filter(None, arguments))
+    inputs = [
+        item and (item.digest, item.grid.left, item.lies_within(first) and item.grid.top - first.grid.top)
+        for item in arguments
+    ]
     path = folder() / hashlib.sha256(repr((__version__, name, inputs)).encode()).hexdigest()
     with suppress(OSError, pickle.UnpicklingError, EOFError):
         kept: Result = pickle.loads(path.read_bytes())

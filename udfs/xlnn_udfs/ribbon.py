@@ -25,15 +25,16 @@ from xlnn.commands.setup import load_setup, new_setup
 from xlnn.commands.tables import find_table
 from xlnn.errors import XlnnError
 from xlnn.settings import PRESETS, Settings
+from xlnn.sheets.model_format import REPORT_ROLES
 from xlnn.sheets.model_reader import is_model, read_model
 from xlnn_udfs import background
 from xlnn_udfs.beside import predict_beside
 from xlnn_udfs.jobs import Ticket
-from xlnn_udfs.session import Session
+from xlnn_udfs.session import Selection, Session
 
 
 def new(session: Session, preset: str | None = None) -> None:
-    new_setup(session.book, session.selection().reference, preset)
+    new_setup(session.book, session.book.with_room(_data(session).reference), preset)
 
 
 def train(session: Session, resume: bool = False) -> None:
@@ -49,19 +50,20 @@ def train(session: Session, resume: bool = False) -> None:
 
 def forecast(session: Session) -> None:
     background.refuse_if_busy(session)
-    selection = session.selection()
-    settings = Settings(range=selection.reference)
+    selection = _data(session)
+    settings = Settings(range=session.book.with_room(selection.reference))
     table = find_table(session.book, settings)
     active = selection.cell.left - table.area.left
     suggestion = table.headers[active if 0 < active < len(table.headers) else -1]
     target = session.ask("Which column do you want to forecast? Give its header or its letter.", suggestion)
     horizon = session.ask("How many steps ahead?", "auto")
     settings = settings.updated({"target": target, "horizon": horizon})
-    _begin(session, f'forecasting "{target}"', forecasting.prepare(session.book, session.book, settings))
+    job = forecasting.prepare(session.book, session.book, settings, with_setup=True, copied=True)
+    _begin(session, f'forecasting "{target}"', job)
 
 
 def predict(session: Session) -> None:
-    selection = session.selection()
+    selection = _data(session)
     model = load_model(session.book, _choose(session))
     if model.series:
         job = forecasting.prepare(session.book, session.book, Settings(range=selection.reference), model)
@@ -95,7 +97,7 @@ def calculator(session: Session, as_lambda: bool = False) -> None:
 
 
 def calculator_of_rows(session: Session) -> None:
-    settings, name = Settings(range=session.selection().reference), _choose(session)
+    settings, name = Settings(range=_data(session).reference), _choose(session)
     table = find_table(session.book, settings, readings=load_model(session.book, name).readings)
     publish(session.book, session.book, name, table)
 
@@ -144,16 +146,30 @@ BUTTONS: dict[str, Callable[[Session], None]] = {
 }
 
 
+def _data(session: Session) -> Selection:
+    """A report is showing after training, and is not the data that the user means."""
+    selection = session.selection()
+    if _key(session.book, selection.sheet).partition(".")[0] in ("setup", "model", *REPORT_ROLES):
+        raise XlnnError(
+            f'"{selection.sheet}" is one of xlnn\'s own sheets. Select a cell in your data first.'
+        )
+    return selection
+
+
+def _key(book: LiveBook, sheet: str) -> str:
+    """Such as "report.price"; or "" for a sheet of the user's."""
+    return next((key for key, title in book.own_sheets().items() if title == sheet), "")
+
+
 def _choose(session: Session, role: str = "model") -> str:
     """The only model, or the one whose sheet is showing, or else the user's choice."""
     book = session.book
     names = owned_names(book, role)
     if len(names) < 2:
         return find_name(book, None, role)
-    sheet = session.sheet
-    showing = [key.partition(".")[2] for key, title in book.own_sheets().items() if title == sheet]
-    if showing and showing[0] in names:
-        return showing[0]
+    showing = _key(book, session.sheet).partition(".")[2]
+    if showing in names:
+        return showing
     return find_name(book, session.ask(f"Which model? {', '.join(names)}", names[-1]), role)
 
 

@@ -1,6 +1,7 @@
 """The running Excel, as a button sees it: its workbooks, its selection and its dialogs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,13 +45,18 @@ class Session:
         """`arguments` are those that xlwings' VBA put on the command line."""
         given = dict(argument.partition("=")[::2] for argument in arguments)
         self.addin = given["--wb"]
+        self._is_mac = "--hwnd" not in given
         self.app = _attach(given.get("--hwnd"))
-        self._books: list[LiveBook] = []
+        self._books: dict[str, LiveBook] = {}
         self.book = self._use(self.app.books.active)
 
     def macro(self, name: str, *arguments: str) -> Any:
         """Run one of XlnnMacros.bas."""
-        return self.app.macro(f"'{self.addin}'!{name}")(*arguments)
+        name = f"'{self.addin}'!{name}"
+        if self._is_mac:  # where xlwings would give the user a minute to answer a dialog
+            numbered = {f"arg{at}": argument for at, argument in enumerate(arguments, 1)}
+            return self.app.api.run_VB_macro(name, **numbered, timeout=-1)
+        return self.app.macro(name)(*arguments)
 
     @property
     def sheet(self) -> str:
@@ -74,7 +80,14 @@ class Session:
 
     def notes(self) -> list[str]:
         """What the user should know of the changes to their workbooks."""
-        return [note for book in self._books for note in book.notes]
+        return [note for book in self._books.values() for note in book.notes]
+
+    @contextmanager
+    def staying(self) -> Iterator[None]:
+        """Come back to the workbook that the user is typing in."""
+        active = self.app.books.active
+        yield
+        active.activate()
 
     def show(self, sheet: str, area: Area) -> None:
         self.app.books.active.sheets[sheet].range(area.address()).select()
@@ -101,8 +114,7 @@ class Session:
         return Path(self._answer("XlnnAskNewFile", suggestion))
 
     def _use(self, book: Any) -> LiveBook:
-        self._books.append(LiveBook(book))
-        return self._books[-1]
+        return self._books.setdefault(book.name, LiveBook(book, alone=True))
 
     def _alert(self, text: str, buttons: str, mode: str) -> str:
         text = text if len(text) <= LONGEST_MESSAGE else text[:LONGEST_MESSAGE] + "..."

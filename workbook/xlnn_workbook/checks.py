@@ -3,7 +3,7 @@
 import itertools
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -28,6 +28,8 @@ _BLOCKS = {
         "File > Options > Trust Center > Add-ins."
     ),
 }
+_DEFENDER = r"Software\{}Microsoft\Windows Defender\Windows Defender Exploit Guard\ASR\Rules"
+_NO_CHILD_PROCESSES = "d4f940ab-401b-4efc-aadc-ad5f3c50688a"
 
 
 def doctor() -> tuple[list[str], bool]:
@@ -101,21 +103,25 @@ def _script() -> str | None:
 
 def _trust() -> str | None:
     for (key, name), problem in _BLOCKS.items():
-        if any(found.lower() == name.lower() and value for found, value in _registry(key)):
+        if _registry(rf"{_OFFICE}\{key}").get(name.lower()):
             return problem
-    disabled = (
-        value for _, value in _registry(r"Excel\Resiliency\DisabledItems") if isinstance(value, bytes)
-    )
-    if any("xlnn.xlam".encode("utf-16-le") in value.lower() for value in disabled):
+    if str(_registry(_DEFENDER, "HKEY_LOCAL_MACHINE").get(_NO_CHILD_PROCESSES)) == "1":
+        return (
+            "Microsoft Defender keeps Office from starting other programs. Ask your administrator for an "
+            'exception to the rule "Block all Office applications from creating child processes".'
+        )
+    disabled = _registry(rf"{_OFFICE}\Excel\Resiliency\DisabledItems").values()
+    if any(isinstance(item, bytes) and "xlnn.xlam".encode("utf-16-le") in item.lower() for item in disabled):
         return "Excel disabled xlnn after a crash. Enable it under File > Options > Add-ins > Disabled Items."
     return None
 
 
-def _registry(key: str) -> Iterator[tuple[str, Any]]:
-    """The names and values under one of Office's keys, as the user or a policy set them."""
-    winreg = import_module("winreg")
+def _registry(key: str, hive: str = "HKEY_CURRENT_USER") -> dict[str, Any]:
+    """The values under a key, by name in lower case. A policy's override the user's."""
+    winreg, values = import_module("winreg"), {}
     for policy in ("", "Policies\\"):
-        path = rf"{_OFFICE.format(policy)}\{key}"
-        with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, path) as opened:
+        with suppress(OSError), winreg.OpenKey(getattr(winreg, hive), key.format(policy)) as opened:
             for index in itertools.count():
-                yield winreg.EnumValue(opened, index)[:2]
+                name, value, _ = winreg.EnumValue(opened, index)
+                values[name.lower()] = value
+    return values

@@ -2,7 +2,7 @@
 <customUI xmlns="http://schemas.microsoft.com/office/2009/07/customui">
   <ribbon>
     <tabs>
-      <tab id="xlnn_tab" label="xlnn" keytip="NN">
+      <tab id="xlnn_tab" label="xlnn">
         <group id="xlnn_training" label="Train">
           <splitButton id="xlnn_new_split" size="large">
             <button id="xlnn_new" tag="new" label="New network" imageMso="TableInsert" onAction="XlnnPress"

@@ -16,7 +16,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-ENTRY, GIVE_WAY = "xlnn_run", "xlnn_give_way"
+ENTRY, GIVE_WAY, LINKED = "xlnn_run", "xlnn_give_way", "xlnn_linked"
+# If one symbol is missing, LLVM silently fills in none. This pointer then stays null.
+WITNESS = f"declare i32 @{GIVE_WAY}()\n@{LINKED} = global ptr @{GIVE_WAY}"
 NOTICE = "xlnn is compiling its engine for this computer. This happens once, and takes a little while."
 _SOURCES = ("kernels/*.py", "job.py", "layout.py", "native.py", "record.py", "stages.py")
 _DIGEST = hashlib.sha256().digest_size
@@ -84,15 +86,21 @@ def entry() -> Entry:
 
 @cache
 def _load() -> tuple[Entry, object]:
+    linker = link(object_code(cache_file()))
+    kind = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+    return kind(linker.get_function_address(ENTRY)), linker  # the linker owns the code's memory
+
+
+def link(code: bytes) -> Any:
     import llvmlite.binding as llvm
 
-    code = object_code(cache_file())
     provide_symbols()
     linker = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target().machine())
     linker.add_object_file(llvm.ObjectFileRef.from_data(code))
     linker.finalize_object()
-    kind = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
-    return kind(linker.get_function_address(ENTRY)), linker  # the linker owns the code's memory
+    if not ctypes.c_void_p.from_address(linker.get_global_value_address(LINKED)).value:
+        raise RuntimeError(f"The engine calls a function that this system ({target().triple}) does not have.")
+    return linker
 
 
 def provide_symbols() -> None:

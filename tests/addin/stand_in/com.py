@@ -2,7 +2,7 @@
 
 import datetime as dt
 from decimal import Decimal
-from types import MethodType
+from types import MethodType, SimpleNamespace
 
 from pyopenvba.exceptions import VBARuntimeError
 from pyopenvba.interpreter import (
@@ -19,9 +19,10 @@ from pyopenvba.interpreter import (
 
 FIRST_ERROR = -2146828288  # CVErr(n) crosses as this plus n
 OMITTED = -2147352572
+PROPERTY_PUT = 4
 # Properties that pywin32 makes methods, because they need arguments. Any other is read at once, so
 # `range.Resize(2, 3)` is the cell Item(2, 3), as it is on Windows; `GetResize(2, 3)` passes the arguments.
-NEED_ARGUMENTS = {"End", "Item", "Range", "International"}
+NEED_ARGUMENTS = {"End", "Item", "Range"}
 
 
 class ComError(Exception):
@@ -83,6 +84,20 @@ class Dispatched:
     def __init__(self, target, excel):
         vars(self).update(target=target, excel=excel)
 
+    @property
+    def _oleobj_(self):
+        """The bare IDispatch, whose caller chooses the locale."""
+
+        def invoke(name, locale, kind, _wants_result, *args):
+            self.excel.locales[name] = locale
+            return setattr(self, name, *args) if kind == PROPERTY_PUT else self._get(name, args)
+
+        def identify(name):
+            self.excel.calls += 1
+            return self._member(name).name
+
+        return SimpleNamespace(GetIDsOfNames=identify, Invoke=invoke)
+
     def __getattr__(self, name):
         if name.startswith("_"):
             raise AttributeError(name)
@@ -108,7 +123,7 @@ class Dispatched:
     def _member(self, name):
         spec = self.target.vba_member(name)
         assert spec, self.target.vba_no_member(name)
-        assert spec.name == name, f"Excel spells {name} as {spec.name}"
+        assert spec.name in (name, name.lower()), f"Excel spells {name} as {spec.name}"
         return spec
 
     def _get(self, name, args=(), named=None):

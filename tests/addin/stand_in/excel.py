@@ -35,6 +35,7 @@ class Excel:
         self.api = Dispatched(self.application, self)
         self.calls = 0  # from Python to Excel
         self.seconds = 0.0  # of processor time spent being Excel
+        self.locales = {}  # by member, of the calls that named one
         self.messages = []
         self.answers = []  # to the next questions
         self._inside = False

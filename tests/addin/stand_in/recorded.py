@@ -1,7 +1,7 @@
 """The parts of Excel that pyopenvba lacks, such as charts. They remember what they are told, and accept
 only the members that Excel's type library has."""
 
-from pyopenvba.apps.excel import Application, Range, Worksheet
+from pyopenvba.apps.excel import Range, Worksheet
 from pyopenvba.interpreter import EMPTY, VBAInt, VBAObject
 from pyopenvba.interpreter._inventory import member_exists
 from pyopenvba.interpreter._objects import MemberSpec
@@ -152,13 +152,19 @@ def _bounded(cells, clipped=Range.bounded):
     return area if area.rows * area.columns < 100_000 else clipped(cells)
 
 
+def _current_region(cells, find=Range.CurrentRegion):
+    if cells.sheet.vba_get("ProtectContents"):
+        raise error(1004, "You cannot use this command on a protected sheet.")
+    return find(cells)
+
+
 Range.bounded = _bounded
+extend(Range, "CurrentRegion", _current_region)
 extend(Worksheet, "ChartObjects", _on_sheet("ChartObjects"), "method")
 for _name in ("CustomProperties", "Outline", "PageSetup", "Tab"):
     extend(Worksheet, _name, _on_sheet(_name))
 extend(Worksheet, "Delete", _delete_sheet, "method")
 extend(Range, "FormatConditions", lambda cells: recorded(cells.sheet, "FormatConditions"))
 extend(Worksheet, "Name", lambda sheet: sheet.name, setter=_rename_sheet)
-extend(Application, "International", lambda application, index: {5: ","}[index])
 extend(Range, "Group", _group, "method")
 extend(Range, "ClearOutline", _clear_outline, "method")

@@ -11,10 +11,6 @@ Private Sub Workbook_Open()
     End If
 End Sub
 
-Private Sub Workbook_BeforeClose(Cancel As Boolean)
-    nnJobs.Unwatch
-End Sub
-
 Private Sub Host_WorkbookOpen(ByVal Wb As Workbook)
     On Error Resume Next
     nnJobs.OfferIfWaiting Wb

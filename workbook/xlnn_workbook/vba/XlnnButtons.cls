@@ -66,11 +66,13 @@ Public Function Selected() As String
     Selected = ActiveSheet.Name
     If TypeName(Selection) <> "Range" Then Exit Function
     If Selection.Areas.Count > 1 Then Exit Function
-    If ActiveCell.ListObject Is Nothing Then
-        Set region = ActiveCell.CurrentRegion
-    Else
+    If Not ActiveCell.ListObject Is Nothing Then
         Set region = ActiveCell.ListObject.Range
         tableName = ActiveCell.ListObject.Name
+    ElseIf ActiveSheet.ProtectContents Then ' where CurrentRegion fails
+        Set region = ActiveSheet.UsedRange
+    Else
+        Set region = ActiveCell.CurrentRegion
     End If
     Selected = Join(Array(ActiveSheet.Name, ActiveCell.Address, nnCalls.Bounded(Selection).Address, region.Address, _
                           tableName, nnCalls.FormulaArea(ActiveCell).Address, _

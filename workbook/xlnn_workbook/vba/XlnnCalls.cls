@@ -107,14 +107,19 @@ Public Function Bounded(ByVal target As Range) As Range
 End Function
 
 ' Excel may call a function before its inputs are calculated. It then calls again.
+' A spilled range shows this in its first cell, and a column of formulas in the last row.
 Private Function Uncalculated(ByVal target As Range) As Boolean
-    Dim corner As Range
+    Dim part As Range, cell As Range
 
-    Set corner = target.Cells(1, 1)
-    If Not (IsEmpty(corner.Value2) And corner.HasFormula) Then
-        Set corner = target.Cells(target.Rows.Count, target.Columns.Count)
-    End If
-    Uncalculated = IsEmpty(corner.Value2) And corner.HasFormula
+    Uncalculated = IsWaiting(target.Cells(1, 1))
+    Set part = Bounded(target)
+    For Each cell In part.Rows(part.Rows.Count).Cells
+        If IsWaiting(cell) Then Uncalculated = True
+    Next cell
+End Function
+
+Private Function IsWaiting(ByVal cell As Range) As Boolean
+    If IsEmpty(cell.Value2) Then IsWaiting = cell.HasFormula
 End Function
 
 ' Python replies with an array, or with text that asks for more: exact values, or the cells behind a handle.

@@ -13,8 +13,7 @@ Public Sub Watch()
     Schedule
 End Sub
 
-' A timer left behind would make Excel open the add-in again.
-Public Sub Unwatch()
+Private Sub Unwatch()
     On Error Resume Next
     If nextPoll <> 0 Then Application.OnTime nextPoll, Macro("XlnnPoll"), , False
     nextPoll = 0
@@ -30,7 +29,11 @@ Public Sub Poll()
     heard = status
     If status = "finished" Or quiet > QUIET_POLLS Then
         Application.StatusBar = False
-        If Not ActiveWorkbook Is Nothing Then nnButtons.Press "collect"
+        If ActiveWorkbook Is Nothing Then ' in Protected View, or when all are closed
+            Schedule
+        Else
+            nnButtons.Press "collect"
+        End If
     Else
         If status <> "" Then Application.StatusBar = "xlnn: " & Mid$(status, InStr(status, vbLf) + 1)
         Schedule
@@ -51,6 +54,7 @@ End Function
 
 Public Sub OfferIfWaiting(ByVal book As Workbook)
     If InStr(1, vbLf & ReadText("waiting.txt") & vbLf, vbLf & book.FullName & vbLf, vbTextCompare) > 0 Then
+        Unwatch
         Application.OnTime Now + TimeSerial(0, 0, 1), Macro("XlnnOffer")
     End If
 End Sub

@@ -85,7 +85,7 @@ def _axis(api: Any, axis: Axis, native: Native, date1904: bool, gridlines: bool)
         if limit is not None:
             native.set(api, name, float(serial(limit, date1904)))
     if axis.number:
-        native.set(api, "TickLabels.NumberFormat", axis.number)
+        native.set_number_format(native.find(api, "TickLabels"), axis.number)
     native.update(native.find(api, "TickLabels.Font"), labels)
     native.update(
         api, {"TickLabelPosition": _LOW, "MajorTickMark": _NO_TICKS, "Border.Color": Color(look.BORDER)}

@@ -11,9 +11,8 @@ from xlnn.data.cells import Area, column_letter
 from xlnn.sheets.sheet import Block, Bounds, Formula, Shading, Sheet, Style, Value
 
 _USUAL_WIDTH = 8.43
-_LIST_SEPARATOR = 5
 _WHOLE, _DECIMAL = Constant(1, "validate_whole_number"), Constant(2, "validate_decimal")
-_LIST, _BETWEEN = Constant(3, "validate_list"), Constant(1, "operator_between")
+_LIST = Constant(3, "validate_list")
 _NUMBER = Constant(0, "condition_value_number")
 
 
@@ -28,12 +27,12 @@ def reset(page: Any, old: Area, native: Native) -> None:
     native.call(cells.api, "EntireRow.AutoFit")
 
 
-def apply_styles(page: Any, sheet: Sheet) -> None:
+def apply_styles(page: Any, sheet: Sheet, native: Native) -> None:
     page.range(sheet.area.address()).vertical_alignment = "center"
     for area, style in _styled_areas(sheet):
-        _apply_style(page.range(area.address()), style)
+        _apply_style(page.range(area.address()), style, native)
     for block in sheet.blocks:
-        format_moments(page, block)
+        format_moments(page, block, native)
     for area in sheet.merged:
         page.range(area.address()).merge()
 
@@ -61,14 +60,19 @@ def _runs(values: Mapping[int, Any]) -> Iterator[tuple[int, int, Any]]:
         yield places[0], len(places), value
 
 
-def _apply_style(cells: Any, style: Style) -> None:
+def _apply_style(cells: Any, style: Style, native: Native) -> None:
     for name in "bold", "italic", "size", "color":
         if getattr(style, name):
             setattr(cells.font, name, getattr(style, name))
-    wanted = {"color": style.fill, "number_format": style.number, "horizontal_alignment": style.align}
-    for name, value in (*wanted.items(), ("wrap_text", style.wrap)):
+    for name, value in (
+        ("color", style.fill),
+        ("horizontal_alignment", style.align),
+        ("wrap_text", style.wrap),
+    ):
         if value:
             setattr(cells, name, value)
+    if style.number:
+        native.set_number_format(cells.api, style.number)
     if style.border:
         rows, columns = cells.shape
         sides = ["edge_bottom", *["inside_horizontal"] * (rows > 1)]
@@ -77,7 +81,7 @@ def _apply_style(cells: Any, style: Style) -> None:
         cells.borders.set(sides, line_style="continuous", weight="thin", color=BORDER)
 
 
-def format_moments(page: Any, block: Block) -> None:
+def format_moments(page: Any, block: Block, native: Native) -> None:
     """Dates are written as serial numbers, so they need a format where their style has none."""
     kinds = {type(_shown(value)) for row in block.rows for value in row}
     if not any(issubclass(kind, Moment) for kind in kinds):
@@ -89,7 +93,7 @@ def format_moments(page: Any, block: Block) -> None:
             if dated:
                 formats = {at: moment_format(value) for at, value in run if isinstance(value, Moment)}
                 area = Area(block.top + min(formats), block.left + column, max(formats) - min(formats) + 1)
-                page.range(area.address()).number_format = max(formats.values(), key=len)
+                native.set_number_format(page.range(area.address()).api, max(formats.values(), key=len))
 
 
 def _shown(value: Value) -> Value:
@@ -126,26 +130,25 @@ def set_up_printing(page: Any, native: Native) -> None:
 
 
 def add_checks(page: Any, sheet: Sheet, native: Native) -> None:
-    add = "AddDataValidation" if native.mac else "Add"
     for check in sheet.checks:
         rule = native.find(page.range(check.area.address()).api, "Validation")
         if isinstance(check, Bounds):
-            limits = {"Formula1": f"{check.low:.15g}", "Formula2": f"{check.high:.15g}"}
-            native.call(rule, add, Type=_WHOLE if check.whole else _DECIMAL, Operator=_BETWEEN, **limits)
+            kind = _WHOLE if check.whole else _DECIMAL
+            native.add_validation(rule, kind, f"{check.low:.15g}", f"{check.high:.15g}")
             native.set(rule, "ErrorMessage", caption(check.message, 225))
         elif check.possible:
-            native.call(rule, add, Type=_LIST, Formula1=_source(page, check.choices, native))
+            native.add_validation(rule, _LIST, _source(page, check.choices, native))
             native.set(rule, "ShowError", check.strict)
 
 
 def _source(page: Any, choices: Sequence[str] | str, native: Native) -> str:
     if isinstance(choices, str):
         return "=" + choices.removeprefix("=")
-    app = page.book.app.api
     if native.mac:
-        return str(app.get_international(data_type=native.keyword("list_separator"))).join(choices)
-    known = app.International  # a method or a tuple, depending on how pywin32 is bound
-    return str(known(_LIST_SEPARATOR) if callable(known) else known[_LIST_SEPARATOR - 1]).join(choices)
+        return str(page.book.app.api.get_international(data_type=native.keyword("list_separator"))).join(
+            choices
+        )
+    return ",".join(choices)
 
 
 def add_shading(page: Any, shading: Shading, native: Native) -> None:

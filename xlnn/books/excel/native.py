@@ -5,6 +5,9 @@ from functools import reduce
 from importlib import import_module
 from typing import Any, NamedTuple
 
+_ENGLISH = 1033  # the locale that VBA passes with each call
+_METHOD, _PUT = 1, 4  # kinds of COM call
+
 
 class Constant(NamedTuple):
     windows: int
@@ -15,6 +18,7 @@ class Color(NamedTuple):
     code: str  # "#RRGGBB"
 
 
+_STOP_ALERT, _BETWEEN = 1, Constant(1, "operator_between")
 # AppleScript's name for a member is the COM name in lower-case words, except for these.
 _MAC_NAMES = {
     "AutoFit": "autofit",
@@ -57,6 +61,20 @@ class Native:
         named = {mac_name(key) if self.mac else key: self._value(value) for key, value in arguments.items()}
         self.find(api, method)(**named)
 
+    def set_number_format(self, api: Any, code: str) -> None:
+        if self.mac:
+            self.set(api, "NumberFormat", code)
+        else:
+            _in_english(api, "NumberFormat", _PUT, code)
+
+    def add_validation(self, rule: Any, kind: Constant, *formulas: str) -> None:
+        """A list's choices, or the two limits that a number must lie between."""
+        if self.mac:
+            named = {f"Formula{at}": formula for at, formula in enumerate(formulas, 1)}
+            self.call(rule, "AddDataValidation", Type=kind, Operator=_BETWEEN, **named)
+        else:
+            _in_english(rule, "Add", _METHOD, kind.windows, _STOP_ALERT, _BETWEEN.windows, *formulas)
+
     def find(self, api: Any, path: str) -> Any:
         names = filter(None, path.split("."))
         return reduce(getattr, map(mac_name, names) if self.mac else names, api)
@@ -75,6 +93,12 @@ class Native:
             rgb = bytes.fromhex(value.code.removeprefix("#"))
             return tuple(rgb) if self.mac else int.from_bytes(rgb, "little")
         return value
+
+
+def _in_english(api: Any, member: str, kind: int, *arguments: object) -> None:
+    """pywin32 names no locale, so Excel might read "0.00" or "a,b" by the user's own separators."""
+    target = api._oleobj_
+    target.Invoke(target.GetIDsOfNames(member), _ENGLISH, kind, False, *arguments)
 
 
 def mac_name(name: str) -> str:

@@ -36,10 +36,12 @@ def is_empty(page: Any, area: Area, native: Native) -> bool:
 
 def count_filled(page: Any, area: Area, native: Native) -> int:
     """Cells that hold a value or a formula, even one that shows nothing."""
-    if native.mac:  # where only the application evaluates
-        address = page.range(area.address()).get_address(external=True)
-        return int(page.book.app.api.evaluate(name=f"COUNTA({address})"))
-    return int(page.api.Evaluate(f"COUNTA({area.address()})"))
+    api = page.range(area.address()).api
+    if native.mac:  # where only a formula can count, written in the user's style: A1 or R1C1
+        app = page.book.app.api
+        address = api.get_address(external=True, reference_style=app.reference_style.get())
+        return int(app.evaluate(name=f"COUNTA({address})"))
+    return int(api.Application.WorksheetFunction.CountA(api))
 
 
 def _trimmed(page: Any, area: Area, native: Native) -> Area:

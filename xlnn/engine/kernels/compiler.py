@@ -7,7 +7,7 @@ import llvmlite.binding as llvm
 from numba import cfunc
 
 from xlnn.engine.kernels.language import KERNEL_MARK, signature_of
-from xlnn.engine.native import ENTRY, provide_symbols, target
+from xlnn.engine.native import ENTRY, GIVE_WAY, WITNESS, provide_symbols, target
 
 
 def optimised_module() -> llvm.ModuleRef:
@@ -28,6 +28,14 @@ def optimised_module() -> llvm.ModuleRef:
     tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False  # done by hand
     passes = llvm.create_pass_builder(target().machine(), tuning)
     passes.getModulePassManager().run(module, passes)
+    needed = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
+    known = (GIVE_WAY, "llvm.", "sqrt")  # sqrt becomes an instruction
+    if foreign := [name for name in needed if not name.startswith(known)]:
+        raise RuntimeError(
+            f"The kernels need {', '.join(foreign)}, but are loaded without Numba. Look for a kernel that "
+            "can raise, such as by a range() whose step is a variable, or that calls the C library."
+        )
+    module.link_in(llvm.parse_assembly(WITNESS))
     return module
 
 
