@@ -1,5 +1,6 @@
 """The commands, for Python programs. Settings are keyword arguments, such as `batch_size=64`."""
 
+import warnings
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from xlnn.commands.train import train_table
 from xlnn.data.table import Table, table_from
 from xlnn.modeling.forecasting.forecast import forecast_table
 from xlnn.modeling.forecasting.result import Forecast
-from xlnn.modeling.model import Model, untrained_model
+from xlnn.modeling.model import Model, unscaled_model
 from xlnn.network.nn import NN
 from xlnn.settings import Settings
 
@@ -43,10 +44,13 @@ def load(book: File, name: str | None = None) -> Model:
 def save(model: Model | NN, book: File, name: str | None = None) -> Path:
     """Add a model's sheet to a workbook, or to a new one, and return the file that was written."""
     if isinstance(model, NN):
-        model = untrained_model(model)
+        model = unscaled_model(model)
     target = output_book(Path(book), None, Settings())
     save_model(target, named(model, name or model.name))
-    return target.save(Path(book))
+    written = target.save(Path(book))
+    for note in target.notes:
+        warnings.warn(note, stacklevel=2)
+    return written
 
 
 def _table(data: Any, settings: Settings) -> Table:

@@ -215,3 +215,14 @@ def test_python_trains_the_same_model_as_the_command_line(run, write, houses):
     for source in (data, houses, columns):
         model = xlnn.train(source, target="price", ignore="size", hidden="dense 8 tanh", epochs=150)
         assert model.predict(columns).tolist() == expected.tolist()
+
+
+def test_python_warns_when_the_old_sheet_is_left_for_its_users_cells(tmp_path):
+    book = openpyxl.Workbook()
+    book.save(tmp_path / "m.xlsx")
+    xlnn.save(xlnn.NN(2, "dense 1"), tmp_path / "m.xlsx", "net")
+    book = openpyxl.load_workbook(tmp_path / "m.xlsx")
+    book["Model net"]["Z90"] = "mine"
+    book.save(tmp_path / "m.xlsx")
+    with pytest.warns(UserWarning, match="The new sheet is"):
+        xlnn.save(xlnn.NN(2, "dense 1"), tmp_path / "m.xlsx", "net")

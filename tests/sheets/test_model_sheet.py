@@ -16,7 +16,7 @@ from xlnn.data.grid import Grid
 from xlnn.data.preparation import Preparation, Prepared
 from xlnn.data.reading import Reading
 from xlnn.errors import ModelError
-from xlnn.modeling.model import Epoch, Member, Model, untrained_model
+from xlnn.modeling.model import Epoch, Member, Model, unscaled_model
 from xlnn.settings import Settings
 from xlnn.sheets.model_reader import locate_model, read_model
 from xlnn.sheets.model_sheet import model_sheet
@@ -84,7 +84,7 @@ def row_of(cells, key):
     st.lists(st.integers(0, 200), max_size=5),
 )
 def test_any_network_survives_its_sheet_with_rows_inserted(design, seed, power, inserted):
-    model, rng = untrained_model(NN(*design)), np.random.default_rng(seed)
+    model, rng = unscaled_model(NN(*design)), np.random.default_rng(seed)
     for layer in model.members[0].network.layers:
         layer.weights, layer.bias = (
             rng.normal(size=layer.weights.shape) * 10.0**power,
@@ -189,7 +189,7 @@ def test_no_deleted_row_of_weights_or_constants_goes_unnoticed():
 
 
 def test_a_unit_wider_than_the_sheet_wraps():
-    model = untrained_model(NN((40, 40, 1), "conv 12 2x2 relu, dense 2", seed=1))
+    model = unscaled_model(NN((40, 40, 1), "conv 12 2x2 relu, dense 2", seed=1))
     cells = cells_of(model)
     assert len(cells[0]) <= 16_384
     assert_same(read_model(Grid(cells)), model)
@@ -201,4 +201,4 @@ def test_nan_is_never_saved():
     net = NN((2,), "dense 1")
     net.layers[0].bias = np.nan
     with pytest.raises(ModelError, match="not a number"):
-        model_sheet(untrained_model(net))
+        model_sheet(unscaled_model(net))

@@ -7,7 +7,7 @@ from xlnn.data.grid import Grid
 from xlnn.data.table import read_table
 from xlnn.errors import ModelError, SettingError
 from xlnn.modeling.forecasting.forecast import forecast_table
-from xlnn.modeling.model import untrained_model
+from xlnn.modeling.model import unscaled_model
 from xlnn.modeling.scoring import importance_rows, score_rows
 from xlnn.network.input_shape import full_shape
 from xlnn.network.nn import NN
@@ -44,7 +44,7 @@ def nn_build(input_shape: Argument, layers: Argument, seed: Argument | None = No
         raise SettingError('input_shape is empty. Give the number of inputs, or a shape such as "8x8".')
     listed = parse_layers(read_layers(layers.grid, settings.shape))
     network = NN(full_shape(settings.shape, listed), listed, settings.seed)
-    return Result(model_sheet(untrained_model(network)).values())
+    return Result(model_sheet(unscaled_model(network)).values())
 
 
 @function(

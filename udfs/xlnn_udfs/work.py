@@ -3,7 +3,7 @@
 from xlnn.data.table import Table
 from xlnn.errors import SettingError
 from xlnn.modeling.importance import row_cost
-from xlnn.modeling.model import Model, untrained_model
+from xlnn.modeling.model import Model, unscaled_model
 from xlnn.network.input_shape import full_shape
 from xlnn.network.nn import NN
 from xlnn.network.notation import parse_layers
@@ -42,4 +42,4 @@ def _like(table: Table, settings: Settings) -> Model:
     """About as large as the model that will be trained."""
     layers = parse_layers(settings.hidden or "dense 64, dense 64") + parse_layers("dense 1")
     shape = settings.shape or (settings.window or max(len(table.columns) - 1, 1),)
-    return untrained_model(NN(full_shape(shape, layers), layers))
+    return unscaled_model(NN(full_shape(shape, layers), layers))

@@ -135,7 +135,7 @@ def positive_class(target: Reading, settings: Settings) -> int:
     )
 
 
-def untrained_model(network: NN, name: str = "network") -> Model:
+def unscaled_model(network: NN, name: str = "network") -> Model:
     """A bare network as a model, with inputs x1, x2... and outputs y1, y2..., none of them scaled."""
 
     def columns(letter: str, shape: tuple[int, ...], first: int) -> tuple[Prepared, ...]:

@@ -11,7 +11,7 @@ import numpy as np
 from xlnn.data.cells import MOST_COLUMNS
 from xlnn.engine.layout import Shape
 from xlnn.errors import ModelError, NetworkError, SettingError
-from xlnn.modeling.model import Model, untrained_model
+from xlnn.modeling.model import Model, unscaled_model
 from xlnn.modeling.toolbox_file import Fields, Misfit
 from xlnn.network.layer import Layer, shape_text
 from xlnn.network.nn import NN
@@ -92,7 +92,7 @@ def _read(fields: Fields, is_cnn: bool) -> Model:
     for key, value in training.items():
         with suppress(SettingError):  # such as a limit of 0: xlnn's default takes its place
             settings = settings.updated({key: value})
-    model = untrained_model(network, name)
+    model = unscaled_model(network, name)
     stopped = "imported from the VBA toolbox"
     return replace(
         model, settings=settings, samples_trained=samples, stopped=stopped, created=created, saved=saved
