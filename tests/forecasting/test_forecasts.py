@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
+import xlnn
 from benchmarks.forecasts import bundled_series, errors, geometric_mean
 from tests.forecasting.series import forecast, monthly, months, sales
 from xlnn.errors import DataError, NetworkError, SettingError
@@ -76,6 +77,13 @@ def test_an_extra_input_helps_with_its_past_but_not_its_present():
     assert helped.values[0] == pytest.approx(3 * orders[-1], abs=0.6)
     assert helped.backtest.overall.rmse[0] < 0.6
     assert blind.backtest.overall.rmse[0] > 2.5
+
+
+def test_a_saved_model_refuses_its_target_as_an_extra_input():
+    data = dict(zip(("y", "x"), np.random.default_rng(0).normal(size=(2, 40)), strict=True))
+    model = xlnn.forecast(data, "y", input="x", horizon=1).model
+    with pytest.raises(xlnn.XlnnError, match="a column of its own"):
+        xlnn.forecast(data, "y", input="y", model=model)
 
 
 def test_what_was_never_negative_is_not_forecast_so():

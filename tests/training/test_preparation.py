@@ -6,7 +6,7 @@ from tests.training.tables import curved, train
 from xlnn.data.preparation import Preparation, Prepared, prepare, with_periods
 from xlnn.data.reading import Reading
 from xlnn.modeling.lessons import Rows
-from xlnn.modeling.recipe.views import beyond_range, network_view, prepare_with_ramps
+from xlnn.modeling.recipe.views import Lens, beyond_range, network_view, prepare_with_ramps
 from xlnn.network.nn import NN
 
 NUMBER, DATE = Reading("x", "number"), Reading("day", "date")
@@ -54,13 +54,13 @@ def ramped():
     return preparation, dataset.x
 
 
-@pytest.mark.parametrize("ramps", [0, 5, 24])
-def test_folding_a_view_into_a_network_keeps_its_answers(ramped, ramps):
+@pytest.mark.parametrize("lens", [Lens(), Lens(5), Lens(24, gain=3, overlap=0.5), Lens(whitening=1)])
+def test_folding_a_view_into_a_network_keeps_its_answers(ramped, lens):
     preparation, values = ramped
     features = preparation.features(values)
-    view = network_view(preparation, features, ramps)
+    view = network_view(preparation, features, lens)
     network = NN(view.x.shape[1:], "dense 5 silu, dropout 0.2, dense 2 linear")
-    assert view.x.shape[1] == 2 * (1 + ramps) + 1 + 3
+    assert view.x.shape[1] == 2 * (1 + lens.ramps) + 1 + 3 - lens.whitening  # the labels add up to 1
     assert_allclose(view.fold_network(network).predict(features), network.predict(view.x), atol=1e-5)
 
 

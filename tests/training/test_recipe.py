@@ -69,6 +69,13 @@ def test_it_is_no_worse_than_ridge_where_ridge_is_best():
     assert held_out_error(run) < 1.05 * np.sqrt(np.mean(missed**2))
 
 
+def test_a_curve_in_the_difference_of_nearly_collinear_columns_is_learned():
+    rng = np.random.default_rng(0)
+    size, gap = rng.normal(size=(2, 500))
+    data = {"before": size, "after": size + 0.02 * gap, "y": np.abs(gap) + size}
+    assert held_out_error(train(data)) < 0.25  # a linear model leaves 0.6
+
+
 def test_weekends_are_learned_from_a_date():
     days = [dt.date(2023, 1, 1) + dt.timedelta(day) for day in range(228)]
     sales = [10.0 + 5 * (day.weekday() > 4) for day in days]

@@ -35,7 +35,7 @@ def fit_linear(
 
 def ridge(features: Numbers, wanted: Numbers, least_penalty: float = 0) -> Linear:
     """Least squares, with the penalty that has the least leave-one-out error for each output."""
-    mean, axes, scores, energy = _principal_axes(features)
+    mean, axes, scores, energy = principal_axes(features)
     level = wanted.mean(axis=0, dtype=np.float64)
     centered = wanted - level
     along = scores.T @ centered  # (axes, outputs)
@@ -52,7 +52,7 @@ def logistic(
     features: Numbers, wanted: Numbers, row_weights: Numbers | None = None, penalty: float = 1.0
 ) -> Linear:
     """Softmax regression with `penalty` / 2 times the squared weights added to the summed cross-entropy."""
-    mean, axes, scores, energy = _principal_axes(features)
+    mean, axes, scores, energy = principal_axes(features)
     rows, classes = wanted.shape
     counts = np.ones((rows, 1)) if row_weights is None else row_weights[:, None]
     # In these units every direction curves about equally, so nearly collinear columns need no more steps.
@@ -104,7 +104,7 @@ def _minimise(function: Callable[[Matrix], tuple[float, Matrix]], point: Matrix)
     return point
 
 
-def _principal_axes(features: Numbers) -> tuple[Matrix, Matrix, Matrix, Matrix]:
+def principal_axes(features: Numbers) -> tuple[Matrix, Matrix, Matrix, Matrix]:
     """The mean, the axes (features, axes), each row's place along them, and each axis's sum of squares."""
     mean = features.mean(axis=0, dtype=np.float64)
     centered = features - mean

@@ -8,7 +8,7 @@ from xlnn.modeling.forecasting.history import History
 from xlnn.modeling.forecasting.reading import read_history
 from xlnn.modeling.model import Model
 from xlnn.modeling.series import Series
-from xlnn.modeling.wording import counted
+from xlnn.modeling.wording import counted, listed
 from xlnn.settings import Settings
 
 FEWEST_TO_SMOOTH = 4
@@ -43,6 +43,11 @@ def read_saved_history(table: Table, settings: Settings, model: Model) -> Histor
             category=tuple(name for name, known in kinds if known.kind == "category"),
         ),
     )
+    if len(history.inputs) != len(extras):
+        raise DataError(
+            f"The extra inputs are {listed(inputs)}, but each must be a column of its own, and not the time "
+            "or the target. Choose other columns."
+        )
     if target.kind == "category":
         return history
     if settings.start is not None:

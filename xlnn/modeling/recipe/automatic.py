@@ -31,10 +31,8 @@ HONOURED = (
 )
 WEIGHTS = 60_000  # in a saved model
 MOST_NUMBERS = 64_000_000  # rows times features and outputs; a larger table is sampled
-SMALL, LARGE = (
-    1000,
-    20_000,
-)  # rows: five folds up to the first, three up to the second, then one held-out fifth
+# Rows: five folds up to the first, three up to the second, then one held-out fifth.
+SMALL, LARGE = 1000, 20_000
 FEWEST_TO_COMPARE = 6
 LONGEST_TRUTH_TABLE = 256
 
@@ -48,10 +46,8 @@ def train_automatic(rows: Rows, settings: Settings, watch: Watch) -> Fitted:
         used = np.flatnonzero(~hold_out(rows.groups, rows.strata, 1 - share, False, rng))
         rows = rows.only(used)
     lessons, splits = make_lessons(preparation, rows, settings.class_weights), _splits(rows, settings, rng)
-    view, plain = (
-        cache(partial(network_view, preparation, lessons[0].x)),
-        linear_view(preparation, lessons[0].x),
-    )
+    view = cache(partial(network_view, preparation, lessons[0].x))
+    plain = linear_view(preparation, lessons[0].x)
     designs = (SEARCH if settings.search else RECIPE) if splits else (EXACT,)
 
     members: list[Member] = []

@@ -40,7 +40,7 @@ def find_shares(missed: Sequence[Matrix], sizes: Sequence[int], budget: int) -> 
         is_over = sum(sizes[at] for at in kept) > budget
         if len(kept) == 1 or (found.min() >= LEAST_SHARE and not is_over):
             break
-        worth = found if found.min() < LEAST_SHARE else found / np.array(sizes)[kept]
+        worth = found if found.min() < LEAST_SHARE else found / np.maximum(sizes, 1)[kept]
         del kept[worth.argmin()]
     shares = np.zeros(len(missed))
     shares[kept] = found

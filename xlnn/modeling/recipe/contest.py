@@ -13,13 +13,13 @@ from xlnn.modeling.model import Member
 from xlnn.modeling.recipe.blending import calibrate, count_copies, find_shares, misses
 from xlnn.modeling.recipe.designs import Design
 from xlnn.modeling.recipe.straight import Straight
-from xlnn.modeling.recipe.views import View
+from xlnn.modeling.recipe.views import Lens, View
 from xlnn.modeling.recipe.workers import Attempt, Result, Workers
 from xlnn.modeling.run import Candidate
 from xlnn.progress import Watch
 from xlnn.settings import Settings
 
-MOST_NETWORKS = 6
+MOST_NETWORKS = 8
 Split = tuple[Indexes, Indexes]  # the rows to train on, and those held out
 
 
@@ -38,7 +38,7 @@ class Contest:
         self,
         lesson: Lesson,
         splits: Sequence[Split],
-        view: Callable[[int], View],
+        view: Callable[[Lens], View],
         straight: Straight,
         settings: Settings,
         workers: Workers,
@@ -60,17 +60,20 @@ class Contest:
         if not count:
             self.entries.append(replace(entries[0], share=1.0))
             return
+        lines = [self._straight.answers(rows) for rows, _ in self._splits]
         attempts = [
-            self._attempt(design, *split, draws_curve=not fold)
+            self._attempt(design, *split, lines[fold], draws_curve=not fold)
             for design in designs
             for fold, split in enumerate(self._splits)
         ]
         results = self._workers.train(attempts, f"comparing {len(designs)} designs", watch)
-        self.entries[0].answers = np.vstack([self._straight.answers(*split) for split in self._splits])
+        self.entries[0].answers = np.vstack(
+            [line[held] for line, (_, held) in zip(lines, self._splits, strict=True)]
+        )
         for at, entry in enumerate(entries):
             entry.trials = [result for result in results[at * count : (at + 1) * count] if result]
             if len(entry.trials) == count:
-                entry.answers = np.vstack([trial.answers for trial in entry.trials]).astype(np.float64)
+                entry.answers = np.vstack([trial.answers for trial in entry.trials])
                 self.entries.append(entry)
         for entry in self.entries if lesson.classes else ():
             entry.sharpness, entry.answers = calibrate(entry.answers, *self._wanted())
@@ -89,24 +92,25 @@ class Contest:
         kept = [(entry, entry.design) for entry in others if entry.design and entry.share]
         shares, sizes = [entry.share for entry, _ in kept], [entry.size for entry, _ in kept]
         copies = count_copies(shares, sizes, budget - linear.size, MOST_NETWORKS if self._splits else 1)
-        rows = np.arange(len(self._lesson.y))
+        rows, line = np.arange(len(self._lesson.y)), self._straight.answers()
         attempts = [
-            self._attempt(design, rows, rows[:0])
+            self._attempt(design, rows, rows[:0], line)
             for (_, design), n in zip(kept, copies, strict=True)
             for _ in range(n)
         ]
         results = iter(self._workers.train(attempts, "training the chosen networks", watch))
-        members, first = [], self._lesson.span.start
+        members, first, share = [], self._lesson.span.start, linear.share
         for (entry, design), count in zip(kept, copies, strict=True):
             own = [result for result in (next(results) for _ in range(count)) if result]
             own = [result for result in own if result.is_complete] or entry.trials[:count] or own
             self.histories += [result.history for result in own]
+            share += entry.share if own and self._corrects(design) else 0
             for result in own:
-                network = self._view(design.ramps).fold_network(result.network)
+                network = self._view(design.lens).fold_network(result.network)
                 network.layers[-1].weights *= entry.sharpness
                 network.layers[-1].bias *= entry.sharpness
                 members.append(Member(network, entry.share / len(own), first))
-        share = linear.share if members else 1.0
+        share = share if members else 1.0
         if not self._lesson.classes:
             members.append(Member(self._straight.line(share), 1.0, first))
         elif share:
@@ -134,9 +138,16 @@ class Contest:
         y, weights = self._lesson.y, self._lesson.weights
         return y[self.held], None if weights is None else weights[self.held]
 
-    def _attempt(self, design: Design, rows: Indexes, held: Indexes, draws_curve: bool = False) -> Attempt:
+    def _corrects(self, design: Design) -> bool:
+        return design.corrects and not self._lesson.classes
+
+    def _attempt(
+        self, design: Design, rows: Indexes, held: Indexes, line: Matrix, draws_curve: bool = False
+    ) -> Attempt:
+        """`line` is what the linear model answers, having learned from the same rows."""
         lesson = self._lesson
         layers = design.layers(lesson.y.shape[1], lesson.classes)
         options = design.options(self._settings, len(rows), lesson.classes)
         seed = int(self._seeds.integers(2**32))
-        return Attempt(layers, seed, self._view(design.ramps).x, lesson, rows, held, options, draws_curve)
+        x, base = self._view(design.lens).x, line if self._corrects(design) else None
+        return Attempt(layers, seed, x, lesson, rows, held, options, base, draws_curve)

@@ -1,5 +1,7 @@
 """The recipe's linear member."""
 
+from functools import cached_property
+
 import numpy as np
 
 from xlnn.data.preparation import Preparation
@@ -30,20 +32,25 @@ class Straight:
         weights = None if lesson.weights is None else lesson.weights[rows]
         return fit_linear(self._view.x[rows], lesson.y[rows], lesson.classes, weights)
 
-    def answers(self, rows: Indexes, held: Indexes) -> Matrix:
-        return self._fit(rows).predict(self._view.x[held])
+    @cached_property
+    def _whole(self) -> Linear:
+        return self._fit(np.arange(len(self._lots)))
+
+    def answers(self, rows: Indexes | None = None) -> Matrix:
+        """For every row, having learned from these, or from all."""
+        return (self._whole if rows is None else self._fit(rows)).predict(self._view.x)
 
     def classifier(self, sharpness: float) -> NN:
-        fitted = self._fit(np.arange(len(self._lots)))
-        return _network(*self._view.fold(sharpness * fitted.weights, sharpness * fitted.bias), "softmax")
+        weights, bias = self._view.fold(self._whole.weights, self._whole.bias)
+        return _network(sharpness * weights, sharpness * bias, "softmax")
 
     def line(self, share: float) -> NN:
         """Its own share, and the slope that the networks' share follows past the training range."""
-        everything = np.arange(len(self._lots))
-        own, rows = self._fit(everything), self._sample(everything)
-        weights, bias = self._view.fold(own.weights, own.bias)
+        rows = self._sample(np.arange(len(self._lots)))
+        weights, bias = self._view.fold(self._whole.weights, self._whole.bias)
         steady = ridge(self._view.x[rows], self._lesson.y[rows], STEADY * len(rows))
-        beyond, shift = beyond_range(self._preparation, self._view.fold(steady.weights, steady.bias)[0])
+        slopes = (1 + STEADY) * steady.weights  # what the penalty took from a column that stands alone
+        beyond, shift = beyond_range(self._preparation, self._view.fold(slopes, steady.bias)[0])
         return _network(share * weights + (1 - share) * beyond, share * bias + (1 - share) * shift, "linear")
 
 

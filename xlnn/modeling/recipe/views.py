@@ -12,12 +12,24 @@ import numpy as np
 from xlnn.data.preparation import Features, Preparation, Prepared, prepare_columns, storable, with_periods
 from xlnn.data.reading import Values
 from xlnn.modeling.lessons import Rows
-from xlnn.modeling.linear import Matrix
+from xlnn.modeling.linear import Matrix, principal_axes
 from xlnn.network.nn import NN
 
 MOST_RAMPS = 24  # of one column
 FEATURES = 280  # ramps fill a table's features up to this many
 LEAST_RAMPS = 100  # that a wide table's columns share
+MOST_WHITENED, WHITENING_ROWS = 500, 20_000  # features that are whitened, and the rows that decide how
+FAINTEST = 1e-5  # of the mean variance; a fainter axis is amplified no further
+
+
+@dataclass(frozen=True)
+class Lens:
+    """How a network sees the features. Each number is held within its training range."""
+
+    ramps: int = 0  # a column's are merged into at most this many
+    gain: float = 1.0  # of the ramps, beside the scaled value
+    overlap: float = 0.0  # each ramp less this much of the next, which makes it more local
+    whitening: float = 0.0  # how far the principal axes are brought to one variance, from 0 to 1
 
 
 def prepare_with_ramps(rows: Rows) -> Preparation:
@@ -51,9 +63,11 @@ class View:
     mean: Matrix
     blocks: Sequence[Matrix | None]  # for each column, (its features, what is seen of them); None if all are
     widths: Sequence[int]  # of what is seen of each column
+    mixing: Matrix | None = None  # (what is seen of all columns, what the network gets)
 
     def fold(self, weights: Matrix, bias: Matrix) -> tuple[Matrix, Matrix]:
         """A layer's weights (inputs, units) and bias over this view, as the same layer over the features."""
+        weights = weights if self.mixing is None else self.mixing @ weights
         parts = np.split(weights, np.cumsum(self.widths)[:-1])
         folded = [
             part if block is None else block @ part for block, part in zip(self.blocks, parts, strict=True)
@@ -71,11 +85,20 @@ class View:
         return folded
 
 
-def network_view(preparation: Preparation, x: Features, ramps: int) -> View:
-    """Each number held within its training range, and its ramps merged into at most this many."""
-    return _view(
-        preparation, x, [_held(column, ramps) if column.ramps else None for column in preparation.inputs]
-    )
+def network_view(preparation: Preparation, x: Features, lens: Lens) -> View:
+    blocks = [_held(column, lens) if column.ramps else None for column in preparation.inputs]
+    view = _view(preparation, x, blocks)
+    return _whitened(view, lens.whitening) if lens.whitening and view.x.shape[1] <= MOST_WHITENED else view
+
+
+def _whitened(view: View, power: float) -> View:
+    """So that the small differences between nearly collinear columns can be learned."""
+    _, axes, _, energy = principal_axes(view.x[:: len(view.x) // WHITENING_ROWS + 1])
+    if not len(energy):
+        return view
+    gains = (energy + FAINTEST * energy.mean()) ** (-power / 2)
+    mixing = axes * gains * np.sqrt(energy.sum() / (energy @ gains**2))
+    return replace(view, x=view.x @ mixing.astype(np.float32), mixing=mixing)
 
 
 def linear_view(preparation: Preparation, x: Features) -> View:
@@ -91,7 +114,7 @@ def beyond_range(preparation: Preparation, weights: Matrix) -> tuple[Matrix, Mat
     for column, span in zip(preparation.inputs, preparation.input_spans, strict=True):
         if column.ramps:  # the slope times the value less the held value
             slope = weights[span.start]
-            beyond[span] = np.outer(_unramped(column)[:, 0] - _held(column, 0)[:, 0], slope)
+            beyond[span] = np.outer(_unramped(column)[:, 0] - _held(column, Lens())[:, 0], slope)
             bias -= slope * (column.knots[0] - column.center) / column.spread
     return beyond, bias
 
@@ -100,18 +123,20 @@ def _unramped(column: Prepared) -> Matrix:
     return np.delete(np.eye(column.width), np.s_[1 : 1 + column.ramps], axis=1)
 
 
-def _held(column: Prepared, ramps: int) -> Matrix:
+def _held(column: Prepared, lens: Lens) -> Matrix:
     """A value held within the knots is the sum of its ramps, each times its length. So is a merged ramp."""
     lengths, own = np.diff(column.knots), slice(1, 1 + column.ramps)
     plain = _unramped(column)
     plain[0, 0], plain[own, 0] = 0, lengths / column.spread
-    count = min(ramps, column.ramps) if column.ramps > 1 else 0
+    count = min(lens.ramps, column.ramps) if column.ramps > 1 else 0
     merged = np.zeros((column.width, count))
     if count:
         merged[own] = (
             np.arange(column.ramps)[:, None] * count // column.ramps == np.arange(count)
         ) * lengths[:, None]
-    return np.hstack([plain, merged / merged.sum(axis=0)])
+    merged *= lens.gain / merged.sum(axis=0)
+    merged[:, :-1] -= lens.overlap * merged[:, 1:]
+    return np.hstack([plain, merged])
 
 
 def _view(preparation: Preparation, x: Features, blocks: Sequence[Matrix | None]) -> View:

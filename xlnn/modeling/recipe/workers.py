@@ -16,6 +16,7 @@ from joblib import Parallel, delayed
 from xlnn.data.preparation import Features
 from xlnn.engine.trainer import History
 from xlnn.modeling.lessons import Indexes, Lesson
+from xlnn.modeling.linear import Matrix
 from xlnn.network.nn import NN
 from xlnn.progress import Progress, Watch
 
@@ -34,13 +35,14 @@ class Attempt:
     rows: Indexes
     held: Indexes
     options: dict[str, Any]
+    base: Matrix | None = None  # answers for every row, which the network's are added to
     draws_curve: bool = False
 
 
 @dataclass(frozen=True)
 class Result:
     network: NN
-    answers: Features  # for the held rows
+    answers: Matrix  # for the held rows
     history: History
     is_complete: bool
 
@@ -96,10 +98,15 @@ def _train(attempt: Attempt, index: int, board: Board) -> Result | None:
     if board.stopped:
         return None
     x, y, weights = attempt.x, attempt.lesson.y, attempt.lesson.weights
+    scale = np.ones(y.shape[1])
+    if attempt.base is not None:
+        scale = np.maximum((y - attempt.base)[attempt.rows].std(axis=0), 1e-9)
+        y = ((y - attempt.base) / scale).astype(np.float32)
     network = NN(x.shape[1:], attempt.layers, attempt.seed)
     sample = x[:: len(x) // WATCHED_ROWS + 1]
     length = float(np.square(sample, dtype=np.float64).sum()) / len(sample)
-    network.layers[0].weights *= np.sqrt(x.shape[1] / (2 * max(length, 1.0)))  # sums of variance 1
+    first, *_, last = (layer for layer in network.layers if layer.kind == "dense")
+    first.weights *= np.sqrt(x.shape[1] / (2 * max(length, 1.0)))  # sums of variance 1
     validation = None
     if attempt.draws_curve:
         held = attempt.held[:: len(attempt.held) // WATCHED_ROWS + 1]
@@ -114,4 +121,9 @@ def _train(attempt: Attempt, index: int, board: Board) -> Result | None:
     )
     trainer.advance(None, watch)
     is_complete = not board.stopped
-    return Result(network, network.predict(x[attempt.held]), trainer.history, is_complete)
+    last.weights *= scale[:, None]
+    last.bias *= scale
+    answers = network.predict(x[attempt.held]).astype(np.float64)
+    if attempt.base is not None:
+        answers += attempt.base[attempt.held]
+    return Result(network, answers, trainer.history, is_complete)
