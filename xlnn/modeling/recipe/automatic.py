@@ -30,7 +30,7 @@ HONOURED = (
     "max_seconds",
 )
 WEIGHTS = 60_000  # in a saved model
-MOST_NUMBERS = 64_000_000  # rows times features and outputs; a larger table is sampled
+MOST_NUMBERS = 32_000_000  # rows times features and outputs; a larger table is sampled
 # Rows: five folds up to the first, three up to the second, then one held-out fifth.
 SMALL, LARGE = 1000, 20_000
 FEWEST_TO_COMPARE = 6

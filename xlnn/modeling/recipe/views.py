@@ -140,9 +140,11 @@ def _held(column: Prepared, lens: Lens) -> Matrix:
 
 
 def _view(preparation: Preparation, x: Features, blocks: Sequence[Matrix | None]) -> View:
-    pairs = zip(preparation.input_spans, blocks, strict=True)
-    parts = [x[:, span] if block is None else x[:, span] @ block.astype(np.float32) for span, block in pairs]
-    seen = np.hstack(parts)
+    pairs = list(zip(preparation.input_spans, blocks, strict=True))
+    widths = [span.stop - span.start if block is None else block.shape[1] for span, block in pairs]
+    seen = np.empty((len(x), sum(widths)), np.float32)
+    for (span, block), part in zip(pairs, np.hsplit(seen, np.cumsum(widths)[:-1]), strict=True):
+        part[:] = x[:, span] if block is None else x[:, span] @ block.astype(np.float32)
     mean = seen.mean(axis=0, dtype=np.float64)
     seen -= mean.astype(np.float32)
-    return View(seen, mean, blocks, [part.shape[1] for part in parts])
+    return View(seen, mean, blocks, widths)
