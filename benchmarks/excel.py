@@ -29,7 +29,7 @@ from tests.toolbox.files import convolutional
 from xlnn.data.cells import Area
 from xlnn.engine import warm_up
 
-SIZES = (100, 5_000)
+SIZES = (100, 2_000)
 INPUTS = 20
 _START_A_BUTTON = "import xlnn_workbook.buttons, xlnn_udfs.bridge; xlnn_udfs.bridge.import_xlwings()"
 
@@ -53,7 +53,7 @@ def loaded_excel():
             yield LoadedExcel(install(Path(home)))
 
 
-def measure(excel, rows, inputs=INPUTS, new="New network", **settings):
+def measure(excel, rows, inputs=INPUTS, **settings):
     """{button or function: (seconds, calls to Excel)}. `settings` go on the setup sheet."""
     cells = table(rows, inputs)
     sheet = write(excel.add(), "Data", [row[:-1] for row in cells])
@@ -82,7 +82,7 @@ def measure(excel, rows, inputs=INPUTS, new="New network", **settings):
         with timed(formula.partition("(")[0]):
             assert not isinstance(excel.enter(formulas[at], f"={formula}"), int), formula
 
-    press(new)
+    press("Small")  # the stand-in takes many minutes over a default model's sheets
     change(sheet.book.sheets.active, **settings)
     press("Train")
     press("Continue")

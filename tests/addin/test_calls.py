@@ -5,7 +5,7 @@ from xlnn_workbook.help_sheet import button_tips
 
 
 def test_calls_to_excel_do_not_grow_with_the_rows(excel, quick_worker):
-    small, large = (measure(excel, rows, inputs=2, new="Small", epochs=5) for rows in (100, 400))
+    small, large = (measure(excel, rows, inputs=2, epochs=5) for rows in (100, 400))
     for name, (_, calls) in large.items():
         assert calls <= small[name][1], name
     assert set(large) - {"Small", *FUNCTIONS} == set(dict(button_tips())) - {"New network", "Examples"}
