@@ -3,8 +3,9 @@
 import datetime as dt
 import math
 from collections.abc import Sequence
+from itertools import chain
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from xlnn.data.dates import to_serial
 from xlnn.errors import XlnnError
@@ -20,7 +21,7 @@ VALUE_ERROR = 2015  # #VALUE!, as VBA numbers it
 LONGEST_TEXT = 255  # characters in one cell of an array that VBA returns
 DAYS_TO_1904 = 1462
 
-Reply = list[list[Any]] | str
+Reply = Sequence[Sequence[Any]] | str
 
 
 def reply(
@@ -49,7 +50,9 @@ def _compute(function: Function, arguments: list[Argument | None]) -> Result:
     return compute(*arguments)
 
 
-def _cells(result: Result, from_1904: bool) -> list[list[Any]]:
+def _cells(result: Result, from_1904: bool) -> Sequence[Sequence[Any]]:
+    if _is_plain(rows := result.rows):
+        return cast("Sequence[Sequence[float]]", rows)
     width = max((len(row) for row in result.rows if not isinstance(row, Failed)), default=1)
     return [
         [VALUE_ERROR] * width
@@ -58,6 +61,14 @@ def _cells(result: Result, from_1904: bool) -> list[list[Any]]:
         + [""] * (width - len(row))
         for row in result.rows
     ]
+
+
+def _is_plain(rows: Sequence[Any]) -> bool:
+    """Whether these are rows of one length that hold only finite numbers, and so need no copy."""
+    if set(map(type, rows)) != {tuple} or len(set(map(len, rows))) > 1:
+        return False
+    cells = list(chain.from_iterable(rows))
+    return set(map(type, cells)) == {float} and math.isfinite(sum(cells))
 
 
 def _cell(value: Value, from_1904: bool) -> str | float | bool:

@@ -76,7 +76,7 @@ def _fault(cell: Cell, reading: Reading) -> str:
 
 def convert(table: Table, column: Column, reading: Reading) -> Converted:
     """Each distinct cell is read once."""
-    if reading.kind == "number" and not column.codes.any():
+    if reading.kind == "number" and not np.count_nonzero(column.codes):
         return Converted(column, reading, column.numbers)
     is_number = column.codes == NUMBER
     codes = column.codes[~is_number].tolist()

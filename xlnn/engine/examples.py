@@ -1,9 +1,10 @@
 """Checking a user's arrays, and handing them to the compiled code."""
 
 from math import prod
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from xlnn.engine.job import Samples
 from xlnn.engine.layout import Floats, Shape, zeros
@@ -14,6 +15,8 @@ MOST_ROWS = 2**31 - 1
 
 def as_rows(given: ArrayLike, shape: Shape, name: str) -> Floats:
     """Contiguous float32 rows. Each has this shape, perhaps without its axes of size 1, or is flat."""
+    if type(given) is np.ndarray and given.shape == (1, prod(shape)) and _is_ready(given):
+        return given  # for one row, the checks below cost more than the network
     try:
         with np.errstate(over="ignore"):
             rows = np.require(given, np.float32, ["C", "A", "E"])
@@ -27,6 +30,10 @@ def as_rows(given: ArrayLike, shape: Shape, name: str) -> Floats:
     if len(rows) > MOST_ROWS:
         raise NetworkError(f"{name} has {len(rows):,} rows. The limit is {MOST_ROWS:,}.")
     return rows.reshape(len(rows), prod(shape))
+
+
+def _is_ready(array: NDArray[Any]) -> bool:
+    return bool(array.dtype == np.float32 and array.flags.carray)
 
 
 def make_samples(

@@ -90,7 +90,7 @@ class Runner:
         task = self.model.task
         task.update(samples=samples, start=start, stop=stop, factor=factor)
         error = self.run(command)
-        task.samples = _NO_SAMPLES  # a waiting runner should not hold on to anyone's data
+        task.update(samples=_NO_SAMPLES)  # a waiting runner should not hold on to anyone's data
         return error
 
     def gradient(self) -> Floats:
