@@ -23,13 +23,12 @@ def predict_beside(session: Session, selection: Selection, model: Model) -> None
     If rows are filtered out, or there is no room, they go on a new sheet.
     """
     table, wanted = _table(session, selection, model)
-    if not any(row - 1 in wanted for row in table.row_numbers.tolist()):
+    lines = (table.row_numbers - 1).tolist()
+    if not any(line in wanted for line in lines):
         raise XlnnError("Select the rows to predict, or one cell of their table.")
     answers = answer(model, table)
     rows: dict[int, Sequence[Value]] = {
-        number - 1: row
-        for number, row in zip(table.row_numbers.tolist(), answers.rows(), strict=True)
-        if number - 1 in wanted
+        line: row for line, row in zip(lines, answers.rows(), strict=True) if line in wanted
     }
     if table.has_header:
         rows[table.area.top] = answers.headers

@@ -88,10 +88,12 @@ def read_date(cell: Cell, year_first: bool = False) -> Twofold | None:
     if not any(map(str.isdigit, text[:20])):
         return None
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
-    found = _from_text(text, year_first)
-    for pattern, plainer in () if found else _RESPELLINGS:
-        text = pattern.sub(plainer, text)
-    return found or _from_text(text, year_first)
+    if found := _from_text(text, year_first):
+        return found
+    respelt = text
+    for pattern, plainer in _RESPELLINGS:
+        respelt = pattern.sub(plainer, respelt)
+    return None if respelt == text else _from_text(respelt, year_first)
 
 
 def short_fields(cell: Cell) -> tuple[int, int] | None:

@@ -1,10 +1,9 @@
 """Checking a user's arrays, and handing them to the compiled code."""
 
 from math import prod
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from xlnn.engine.job import Samples
 from xlnn.engine.layout import Floats, Shape, zeros
@@ -15,13 +14,7 @@ MOST_ROWS = 2**31 - 1
 
 def as_rows(given: ArrayLike, shape: Shape, name: str) -> Floats:
     """Contiguous float32 rows. Each has this shape, perhaps without its axes of size 1, or is flat."""
-    if type(given) is np.ndarray and given.shape == (1, prod(shape)) and _is_ready(given):
-        return given  # for one row, the checks below cost more than the network
-    try:
-        with np.errstate(over="ignore"):
-            rows = np.require(given, np.float32, ["C", "A", "E"])
-    except (TypeError, ValueError) as error:
-        raise NetworkError(f"{name} must be an array of numbers: {error}") from None
+    rows = _as_floats(given, name)
     long_axes = [size for size in rows.shape[1:] if size != 1]
     fits = rows.shape[1:] == (prod(shape),) or long_axes == [size for size in shape if size != 1]
     if not rows.ndim or not fits:
@@ -32,8 +25,14 @@ def as_rows(given: ArrayLike, shape: Shape, name: str) -> Floats:
     return rows.reshape(len(rows), prod(shape))
 
 
-def _is_ready(array: NDArray[Any]) -> bool:
-    return bool(array.dtype == np.float32 and array.flags.carray)
+def _as_floats(given: ArrayLike, name: str) -> Floats:
+    if type(given) is np.ndarray and given.dtype == np.float32 and given.flags.carray:
+        return given  # np.require takes longer to find that out than a small network takes to answer
+    try:
+        with np.errstate(over="ignore"):
+            return np.require(given, np.float32, ["C", "A", "E"])
+    except (TypeError, ValueError) as error:
+        raise NetworkError(f"{name} must be an array of numbers: {error}") from None
 
 
 def make_samples(

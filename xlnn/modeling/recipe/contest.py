@@ -104,7 +104,7 @@ class Contest:
             own = [result for result in (next(results) for _ in range(count)) if result]
             own = [result for result in own if result.is_complete] or entry.trials[:count] or own
             self.histories += [result.history for result in own]
-            share += entry.share if own and self._corrects(design) else 0
+            share += entry.share if own and design.adds_to_linear(self._lesson.classes) else 0
             for result in own:
                 network = self._view(design.lens).fold_network(result.network)
                 network.layers[-1].weights *= entry.sharpness
@@ -138,9 +138,6 @@ class Contest:
         y, weights = self._lesson.y, self._lesson.weights
         return y[self.held], None if weights is None else weights[self.held]
 
-    def _corrects(self, design: Design) -> bool:
-        return design.corrects and not self._lesson.classes
-
     def _attempt(
         self, design: Design, rows: Indexes, held: Indexes, line: Matrix, draws_curve: bool = False
     ) -> Attempt:
@@ -149,5 +146,5 @@ class Contest:
         layers = design.layers(lesson.y.shape[1], lesson.classes)
         options = design.options(self._settings, len(rows), lesson.classes)
         seed = int(self._seeds.integers(2**32))
-        x, base = self._view(design.lens).x, line if self._corrects(design) else None
+        x, base = self._view(design.lens).x, line if design.adds_to_linear(lesson.classes) else None
         return Attempt(layers, seed, x, lesson, rows, held, options, base, draws_curve)

@@ -32,6 +32,9 @@ class Design:
         hidden = [f"dense {units} {self.activation}" for units in self.hidden]
         return ", ".join([*dropout, *hidden, f"dense {outputs} {'softmax' if classes else 'linear'}"])
 
+    def adds_to_linear(self, classes: bool) -> bool:
+        return self.corrects and not classes
+
     def weight_count(self, inputs: int, outputs: int) -> int:
         return sum((fan_in + 1) * units for fan_in, units in pairwise((inputs, *self.hidden, outputs)))
 
@@ -76,7 +79,7 @@ class Design:
             [
                 f"{'-'.join(map(str, self.hidden))} {self.activation}",
                 f"up to {lens.ramps} {kind}ramps" if lens.ramps else "no ramps",
-                *["added to the linear model"] * (self.corrects and not classes),
+                *["added to the linear model"] * self.adds_to_linear(classes),
                 f"{chosen['epochs']:,} epochs",
                 f"rate {chosen['learning_rate']:g}",
                 f"decay {chosen['weight_decay']:g}",
